@@ -1,0 +1,58 @@
+"""Timing and pitch: the two things that we change between Kokoro's halves."""
+
+import numpy as np
+
+from boss_data.speech.kokoro.utterance import Tone, Utterance
+
+STEP_SECONDS = 0.0125  # of the pitch curve, which has two steps a frame
+LEAD_STEPS = 5  # sound runs this far ahead of its tokens
+LONGEST_TONE_STEPS = 26
+VOICED_HERTZ = 60
+SEMITONES_PER_LEVEL = 2.2
+FRAMES_BEFORE, FRAMES_AFTER = 6, 5  # kept around the speech, for voiceless sounds and the fade
+_SMOOTHING = np.array([1, 4, 6, 4, 1]) / 16
+
+
+def token_frames(predicted: np.ndarray, utterance: Utterance) -> np.ndarray:
+    """Round the predicted durations, and lengthen any syllable too short to carry its tone."""
+    if utterance.forced_frames is not None:
+        return np.array(utterance.forced_frames)
+    frames = np.maximum(np.round(predicted / np.float32(utterance.speed)), 1).astype(np.int64)
+    for tone in utterance.tones:
+        for extra in range(tone.min_frames - frames[tone.first : tone.end].sum()):
+            frames[tone.end - 1 - extra % (tone.end - tone.rhyme)] += 1
+    return frames
+
+
+def tone_spans(frames: np.ndarray, tones: tuple[Tone, ...]) -> np.ndarray:
+    """Return the steps between which each tone is drawn: the syllable, less its onset's share."""
+    edges = np.r_[0, np.cumsum(frames)] * 2 - LEAD_STEPS
+    firsts, ends = edges[[tone.first for tone in tones]], edges[[tone.end for tone in tones]]
+    starts = firsts + (ends - firsts) / 4
+    return np.stack([starts, np.minimum(ends, starts + LONGEST_TONE_STEPS)], axis=1)
+
+
+def impose_tones(pitch: np.ndarray, spans: np.ndarray, utterance: Utterance) -> np.ndarray:
+    """Redraw the voiced part of a pitch curve through the tones, on a line that sinks as speech does."""
+    steps: list[float] = []
+    levels: list[int] = []
+    for (start, end), tone in zip(spans, utterance.tones, strict=True):
+        points = tone.levels * 2 if len(tone.levels) == 1 else tone.levels
+        if len(points) == 2 and points[0] < points[1]:
+            points = (points[0], *points)  # a rise starts late
+            steps += [start, start + (end - start) / 4, end]
+        else:
+            steps += list(np.linspace(start, end, len(points)))
+        levels += points
+    curve = (np.interp(np.arange(len(pitch)), steps, levels) - 3) * SEMITONES_PER_LEVEL
+    curve += np.interp(np.arange(len(pitch)), [steps[0], steps[-1]], [0.75, -1.0])
+    curve = np.convolve(np.pad(curve, 2, mode="edge"), _SMOOTHING, mode="valid")
+    return np.where(pitch > VOICED_HERTZ, utterance.middle_pitch * 2 ** (curve / 12), pitch).astype(np.float32)
+
+
+def speech_frames(frames: np.ndarray, tones: tuple[Tone, ...]) -> slice:
+    """Leave out the silence at both ends, which is about a fifth of the vocoder's work."""
+    edges = np.r_[0, np.cumsum(frames)]
+    start = edges[tones[0].first] - LEAD_STEPS // 2 - FRAMES_BEFORE
+    end = edges[tones[-1].end + 1] + FRAMES_AFTER  # the last syllable runs on into its punctuation
+    return slice(max(start, 0), min(end, edges[-1]))

@@ -1,0 +1,119 @@
+"""Layers over padded batches, shaped (batch, time, channels), in which padding changes nothing."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils import rnn
+
+STYLE_SIZE = 128
+
+
+@dataclass(frozen=True)
+class Padding:
+    """Which time steps of a batch are real."""
+
+    lengths: list[int]
+    counts: Tensor  # the lengths on the device, shaped (batch, 1, 1)
+    padded: Tensor | None  # true on padding, shaped (batch, time, 1); None if there is none
+
+    @classmethod
+    def of(cls, lengths: list[int], device: torch.device) -> "Padding":
+        counts = torch.tensor(lengths, device=device).view(-1, 1, 1)
+        if min(lengths) == max(lengths):
+            return cls(lengths, counts, None)
+        return cls(lengths, counts, torch.arange(max(lengths), device=device).view(1, -1, 1) >= counts)
+
+    def stretched(self, factor: int, extra: int = 0) -> "Padding":
+        return Padding.of([length * factor + extra for length in self.lengths], self.counts.device)
+
+    def clear_(self, x: Tensor) -> Tensor:
+        """Zero the padding in place, so that a convolution sees the edge that a lone clip has."""
+        return x if self.padded is None else x.masked_fill_(self.padded, 0)
+
+    def mean(self, cleared: Tensor) -> Tensor:
+        return cleared.sum(1, keepdim=True, dtype=torch.float32) / self.counts
+
+
+def _as_image(x: Tensor) -> Tensor:
+    # Seen this way, (batch, time, channels) is the channels-last layout that oneDNN and cuDNN are fastest in.
+    return x.unsqueeze(1).permute(0, 3, 1, 2)
+
+
+def _as_sequence(x: Tensor) -> Tensor:
+    return x.permute(0, 2, 3, 1).squeeze(1)
+
+
+class Conv(nn.Conv2d):
+    """A convolution over time that keeps the length, or divides it by the stride."""
+
+    def __init__(
+        self, inputs: int, outputs: int, width: int, *, dilation: int = 1, stride: int = 1, bias: bool = True
+    ) -> None:
+        padding = (dilation * (width - 1) + 2 - stride) // 2
+        super().__init__(inputs, outputs, (1, width), (1, stride), (0, padding), (1, dilation), bias=bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return _as_sequence(super().forward(_as_image(input)))
+
+
+class Upsample(nn.ConvTranspose2d):
+    """A transposed convolution that multiplies the length by the stride."""
+
+    def __init__(self, inputs: int, outputs: int, width: int, stride: int, groups: int = 1) -> None:
+        half, odd = divmod(width - stride, 2)
+        super().__init__(inputs, outputs, (1, width), (1, stride), (0, half + odd), (0, odd), groups)
+
+    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
+        return _as_sequence(super().forward(_as_image(input)))
+
+
+class Recurrent(nn.LSTM):
+    """A two-way LSTM whose backward pass starts at each clip's own end."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(inputs, 256, batch_first=True, bidirectional=True)
+
+    def over(self, x: Tensor, padding: Padding) -> Tensor:
+        if padding.padded is None:
+            output: Tensor = self(x)[0]
+            return output
+        packed = rnn.pack_padded_sequence(x, padding.lengths, batch_first=True, enforce_sorted=False)
+        return rnn.pad_packed_sequence(self(packed)[0], batch_first=True)[0]
+
+
+class StyleNorm(nn.Module):
+    """Normalise each channel over a clip's own frames, then scale and shift it by the style."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.fc = nn.Linear(STYLE_SIZE, 2 * channels)
+
+    def forward(self, x: Tensor, style: Tensor, padding: Padding) -> Tensor:
+        gain, shift = self.fc(style).unsqueeze(1).chunk(2, dim=2)
+        centred = padding.clear_(x - padding.mean(padding.clear_(x)).to(x.dtype))
+        # Squares overflow half precision.
+        scale = (1 + gain) * torch.rsqrt(padding.mean(centred.float().square()) + 1e-5)
+        return torch.addcmul(shift, centred, scale.to(x.dtype), out=centred)
+
+
+class StyleBlock(nn.Module):
+    """A residual block at the frame rate, which may double that rate."""
+
+    def __init__(self, inputs: int, outputs: int, *, doubles: bool = False) -> None:
+        super().__init__()
+        self.norm1, self.norm2 = StyleNorm(inputs), StyleNorm(outputs)
+        self.conv1, self.conv2 = Conv(inputs, outputs, 3), Conv(outputs, outputs, 3)
+        self.conv1x1 = Conv(inputs, outputs, 1, bias=False) if inputs != outputs else nn.Identity()
+        self.pool = Upsample(inputs, inputs, 3, 2, groups=inputs) if doubles else None
+
+    def forward(self, x: Tensor, style: Tensor, padding: Padding) -> Tensor:
+        y = padding.clear_(functional.leaky_relu_(self.norm1(x, style, padding), 0.2))
+        shortcut: Tensor = self.conv1x1(x)
+        if self.pool is not None:
+            padding = padding.stretched(2)
+            y, shortcut = padding.clear_(self.pool(y)), shortcut.repeat_interleave(2, dim=1)
+        y = padding.clear_(functional.leaky_relu_(self.norm2(self.conv1(y), style, padding), 0.2))
+        y = self.conv2(y)
+        return (y + shortcut) * 0.5**0.5

@@ -1,0 +1,146 @@
+"""Kokoro-82M as one batched synthesiser, the same on a CPU, CUDA and MPS."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from boss_data.speech.kokoro import contour
+from boss_data.speech.kokoro.batching import Budget, in_batches
+from boss_data.speech.kokoro.layers import STYLE_SIZE, Padding
+from boss_data.speech.kokoro.prosody import Prosody
+from boss_data.speech.kokoro.utterance import Sound, Utterance
+from boss_data.speech.kokoro.vocoder import FRAME_SAMPLES, SAMPLE_RATE, Vocoder
+
+TOKEN_BUDGET = 32_768
+FRAME_BUDGET = 12_000  # five minutes of speech
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.prosody = Prosody()
+        self.vocoder = Vocoder()
+
+    @classmethod
+    def with_weights(cls, weights: Mapping[str, Tensor]) -> "Network":
+        with torch.device("meta"):
+            network = cls()
+        network.load_state_dict(weights, assign=True)
+        return network
+
+
+@dataclass(frozen=True)
+class _Score:
+    """An utterance between the two halves of the network."""
+
+    sounds: Tensor  # one row a token
+    token_of_frame: np.ndarray
+    pitch: np.ndarray
+    energy: np.ndarray
+    timbre: Tensor
+    frames: np.ndarray
+    tone_spans: np.ndarray
+
+
+class Synthesiser:
+    """Speaks utterances on a device. It takes the network over, moving it there.
+
+    `resample` turns a padded batch at 24 kHz into one at `sample_rate`, on the device.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        device: str = "cpu",
+        *,
+        batch_size: int = 1,
+        half_precision: bool = False,
+        sample_rate: int = SAMPLE_RATE,
+        resample: Callable[[Tensor], Tensor] = lambda samples: samples,
+    ) -> None:
+        self.device = torch.device(device)
+        self.network = network.eval().requires_grad_(False).to(self.device)
+        if half_precision:
+            self.network.vocoder.body.half()
+        for parameter in self.network.parameters():
+            if parameter.dim() == 4:
+                parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
+        self.sample_rate, self.resample = sample_rate, resample
+        self.token_budget, self.frame_budget = Budget(batch_size, TOKEN_BUDGET), Budget(batch_size, FRAME_BUDGET)
+
+    def speak(self, utterances: Sequence[Utterance]) -> Iterator[tuple[int, Sound]]:
+        """Yield each utterance's index and sound as its batch finishes."""
+        token_counts = [len(utterance.tokens) for utterance in utterances]
+        by_index = dict(in_batches(self._score, utterances, token_counts, self.token_budget))
+        scores = [by_index[index] for index in range(len(utterances))]
+        yield from in_batches(self._voice, scores, [len(score.token_of_frame) for score in scores], self.frame_budget)
+
+    @torch.inference_mode()
+    def _score(self, utterances: list[Utterance]) -> list[_Score]:
+        prosody = self.network.prosody
+        tokens = self._padded([np.array(utterance.tokens) for utterance in utterances])
+        padding = Padding.of([len(utterance.tokens) for utterance in utterances], self.device)
+        styles = self._padded([np.array(utterance.style, np.float32) for utterance in utterances])
+        timbre, manner = styles.split(STYLE_SIZE, dim=1)
+
+        # Durations are rounded, so the 10 bits of cuDNN's default TF32 would change them.
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            context, predicted = prosody.read(tokens, manner, padding)
+            frames = [
+                contour.token_frames(durations[: len(utterance.tokens)], utterance)
+                for durations, utterance in zip(predicted.cpu().numpy(), utterances, strict=True)
+            ]
+            token_of_frame = [np.repeat(np.arange(len(counts)), counts) for counts in frames]
+            frame_padding = Padding.of([len(indexes) for indexes in token_of_frame], self.device)
+            curves = prosody.curves(self._by_frame(context, token_of_frame), manner, frame_padding)
+            sounds = prosody.sounds(tokens, padding)
+        pitches, energies = (curve.cpu().numpy() for curve in curves)
+
+        scores = []
+        for row, utterance in enumerate(utterances):
+            kept = slice(0, len(token_of_frame[row]))
+            pitch, spans = pitches[row, : 2 * kept.stop], np.empty((0, 2))
+            if utterance.tones:
+                spans = contour.tone_spans(frames[row], utterance.tones)
+                pitch = contour.impose_tones(pitch, spans, utterance)
+                kept = contour.speech_frames(frames[row], utterance.tones)
+            steps = slice(2 * kept.start, 2 * kept.stop)
+            seconds = (spans - steps.start) * contour.STEP_SECONDS
+            scores.append(
+                _Score(
+                    sounds[row],
+                    token_of_frame[row][kept],
+                    pitch[steps],
+                    energies[row, steps],
+                    timbre[row],
+                    frames[row],
+                    seconds,
+                )
+            )
+        return scores
+
+    @torch.inference_mode()
+    def _voice(self, scores: list[_Score]) -> list[Sound]:
+        padding = Padding.of([len(score.token_of_frame) for score in scores], self.device)
+        sounds = pad_sequence([score.sounds for score in scores], batch_first=True)
+        batch = self.network.vocoder(
+            self._by_frame(sounds, [score.token_of_frame for score in scores]),
+            self._padded([score.pitch for score in scores]),
+            self._padded([score.energy for score in scores]),
+            torch.stack([score.timbre for score in scores]),
+            padding,
+        )
+        return [
+            Sound(samples[: frames * FRAME_SAMPLES * self.sample_rate // SAMPLE_RATE], score.frames, score.tone_spans)
+            for samples, frames, score in zip(self.resample(batch).cpu().numpy(), padding.lengths, scores, strict=True)
+        ]
+
+    def _padded(self, arrays: list[np.ndarray]) -> Tensor:
+        return pad_sequence([torch.from_numpy(array) for array in arrays], batch_first=True).to(self.device)
+
+    def _by_frame(self, by_token: Tensor, token_of_frame: list[np.ndarray]) -> Tensor:
+        return by_token.take_along_dim(self._padded(token_of_frame).unsqueeze(2), dim=1)

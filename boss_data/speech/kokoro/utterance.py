@@ -1,0 +1,33 @@
+"""What the network is asked to say, and what it gives back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Tone:
+    """A syllable's tone, over the tokens from `first` up to `end`. Its rhyme starts at `rhyme`."""
+
+    first: int
+    rhyme: int
+    end: int
+    levels: tuple[int, ...]  # Chao digits, 1 low to 5 high
+    min_frames: int = 0
+
+
+@dataclass(frozen=True)
+class Utterance:
+    tokens: tuple[int, ...]
+    style: tuple[float, ...]  # 128 numbers of timbre, then 128 of prosody
+    speed: float = 1.0
+    tones: tuple[Tone, ...] = ()  # none leaves the pitch as predicted
+    middle_pitch: float = 0.0  # of Chao level 3, in hertz
+    forced_frames: tuple[int, ...] | None = None  # each token's duration, for runs with random weights
+
+
+@dataclass(frozen=True)
+class Sound:
+    samples: np.ndarray
+    frames: np.ndarray  # each token's duration
+    tone_spans: np.ndarray  # where each tone was drawn: start and end in seconds, shaped (tones, 2)

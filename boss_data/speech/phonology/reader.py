@@ -1,0 +1,86 @@
+"""Turn a text into clauses of syllables. Every character is spoken, is punctuation, or is refused by name."""
+
+import importlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+
+from boss_data.speech.phonology import latin, numbers
+from boss_data.speech.phonology.characters import HAN
+from boss_data.speech.phonology.markup import INLINE_READING
+from boss_data.speech.phonology.syllables import Clause, Unreadable, Word
+
+MAX_CHARACTERS = 2000
+
+# A dialect module's `read`: a run of Han characters, and the readings given for some of them by position.
+ReadRun = Callable[[str, Mapping[int, str]], list[Word]]
+
+_MARKS = {**dict.fromkeys(",、;:()[]【】〔〕—–―…~〜-\n", ","), "。": ".", ".": ".", "?": "?", "!": "!"}
+_UNSPOKEN = "\"'“”‘’「」『』《》〈〉«»·・•"
+# Takes the place of a word that has only its given reading. It has no dictionary entry to interfere.
+_STAND_IN = "\U000323af"
+_READING = r"\{[^{}]*\}"
+_TOKEN = re.compile(
+    rf"(?P<han>(?:[{HAN}](?:{_READING})?)+)|(?P<latin>(?i:wi-fi|e-mail)|[A-Za-z]+)(?:-(?=[A-Za-z{HAN}]))?|.", re.DOTALL
+)
+
+
+def pronounce(text: str, dialect: str) -> list[Clause]:
+    if len(text) > MAX_CHARACTERS:
+        raise Unreadable(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+    read: ReadRun = importlib.import_module(f"boss_data.speech.phonology.{dialect}").read
+    clauses: list[Clause] = []
+    words: list[Word] = []
+    for token in _TOKEN.finditer("".join(_written_out(_plain_width(text)))):
+        if token["han"]:
+            words += read(*_given_readings(token["han"]))
+        elif token["latin"]:
+            words.append(latin.read(token["latin"]))
+        elif token[0] in _MARKS:
+            if words:
+                clauses.append(Clause(tuple(words), _MARKS[token[0]]))
+            words = []
+        elif not (token[0].isspace() or token[0] in _UNSPOKEN):
+            raise Unreadable.character(token[0])
+    if words:
+        clauses.append(Clause(tuple(words), "."))
+    if not clauses:
+        raise Unreadable("The text has nothing to say aloud.")
+    return clauses
+
+
+def _plain_width(text: str) -> str:
+    """Fold full-width forms and drop invisible ones. NFKC as a whole would turn 10² into 102."""
+    return "".join(
+        unicodedata.normalize("NFKC", character)
+        if unicodedata.decomposition(character).startswith(("<wide>", "<narrow>", "<small>"))
+        else character
+        for character in unicodedata.normalize("NFC", text)
+        if unicodedata.category(character) != "Cf"
+    )
+
+
+def _written_out(text: str) -> Iterator[str]:
+    """Spell out numbers, and put stand-ins for whatever else has a given reading and is not Han."""
+    *pairs, rest = INLINE_READING.split(text)
+    for before, reading in zip(pairs[::2], pairs[1::2], strict=True):
+        if not reading.split() or not before.strip():
+            raise Unreadable(f'The braces "{{{reading}}}" must hold a reading and follow what is read so.')
+        if word := re.search(rf"(?:[A-Za-z]+|[0-9]+|[^{HAN}])\Z", before.rstrip()):
+            if word[0] in _MARKS or word[0] in _UNSPOKEN:
+                raise Unreadable(f'The reading "{{{reading}}}" follows punctuation. Put it straight after its word.')
+            before = before[: word.start()] + _STAND_IN * len(reading.split())
+        yield f"{numbers.spell_out(before.rstrip())}{{{reading}}}"
+    yield numbers.spell_out(rest)
+
+
+def _given_readings(run: str) -> tuple[str, dict[int, str]]:
+    characters, given = "", dict[int, str]()
+    *pairs, rest = INLINE_READING.split(run)
+    for before, reading in zip(pairs[::2], pairs[1::2], strict=True):
+        readings = reading.lower().split()
+        if len(readings) > len(before):
+            raise Unreadable(f'"{before}{{{reading}}}" has more syllables than characters.')
+        characters += before
+        given.update(enumerate(readings, len(characters) - len(readings)))
+    return characters + rest, given

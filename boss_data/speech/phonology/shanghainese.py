@@ -1,0 +1,114 @@
+"""Shanghainese, in which a word's first syllable sets the tones of the whole word."""
+
+import re
+from collections.abc import Mapping
+
+import pypinyin
+from zhruby.dict import d as dictionary
+
+from boss_data.speech.phonology.characters import simplified, traditional, word_spans
+from boss_data.speech.phonology.shanghainese_words import ENCLITICS, LEXICON, PROCLITICS, WORDS
+from boss_data.speech.phonology.syllables import Syllable, Unreadable, Word
+
+# By the first syllable's tone class, for words of one to four syllables.
+PATTERNS = {
+    1: ("52", "55 22", "55 44 22", "55 44 33 22"),
+    2: ("34", "33 44", "33 44 22", "33 44 33 22"),
+    3: ("14", "11 44", "11 44 11", "11 44 33 11"),
+    4: ("44", "33 44", "33 44 22", "33 44 33 22"),
+    5: ("24", "11 24", "11 11 24", "11 22 22 24"),
+}
+# Keyed by the Wu Association's spelling, as zhruby's readings are.
+VOICELESS = {
+    "": "", "p": "p", "ph": "pʰ", "f": "f", "t": "t", "th": "tʰ", "ts": "ts", "tsh": "tsʰ", "s": "s", "c": "tɕ",
+    "ch": "tɕʰ", "sh": "ɕ", "k": "k", "kh": "kʰ", "h": "h", "'m": "m", "'n": "n", "'ny": "ɲ", "'ng": "ŋ", "'l": "l",
+}  # fmt: skip
+VOICED = {
+    "b": "b", "v": "v", "d": "d", "z": "z", "j": "dʑ", "zh": "ʑ", "g": "ɡ", "gh": "ɦ", "m": "m", "n": "n", "ny": "ɲ",
+    "ng": "ŋ", "l": "l",
+}  # fmt: skip
+RHYMES = {
+    "a": "a", "o": "o", "e": "ɛ", "ae": "ɛ", "au": "ɔ", "eu": "ɤ", "oe": "ø", "an": "aŋ", "aon": "ɑŋ", "en": "əŋ",
+    "on": "oŋ", "ah": "aʔ", "aeh": "aʔ", "eh": "əʔ", "oh": "oʔ", "y": "ɿ", "yu": "ɿ", "i": "i", "ie": "i", "in": "iŋ",
+    "ih": "iɪʔ", "u": "u", "iu": "y", "ioe": "yø", "iun": "yŋ", "iuin": "yŋ", "iuih": "yɪʔ", "r": "əl", "m": "m",
+    "n": "n", "ng": "ŋ",
+}  # fmt: skip
+_MEDIAL_RHYMES = {
+    medial + spelling: medial + sounds for medial in "iu" for spelling, sounds in RHYMES.items() if spelling[0] in "aeo"
+}
+_RHYMES = {**_MEDIAL_RHYMES, **RHYMES}
+_RESPELLINGS = {"^yi?": "ghi", "^wu?": "ghu", "nyi?": "nyi", "^(?=(r|m|n|ng)$)": "gh", "^'(?=(m|n|ng)$)": ""}
+_SPELLING = re.compile(f"({'|'.join([*VOICELESS, *VOICED])})({'|'.join(_RHYMES)})")
+_PALATALS = {"ts": "tɕ", "tsʰ": "tɕʰ", "s": "ɕ", "z": "ʑ"}
+_LONGEST_ENTRY = 4
+
+
+def read(run: str, given: Mapping[int, str]) -> list[Word]:
+    text = simplified(run)
+    chosen = {**_dictionary_readings(run), **LEXICON.readings(text), **given}
+    if unknown := [character for position, character in enumerate(run) if position not in chosen]:
+        raise Unreadable.character(unknown[0])
+    words = []
+    for span in _tone_words(text):
+        tone_class = _tone_class(chosen[span.start], text[span.start])
+        tones = PATTERNS[tone_class][len(span) - 1].split()
+        words.append(tuple(Syllable(*_sounds(chosen[at])[:2], tone) for at, tone in zip(span, tones, strict=True)))
+    return words
+
+
+def _dictionary_readings(run: str) -> dict[int, str]:
+    """Match the longest entry at each place, and take its likeliest reading."""
+    text, found, start = traditional(simplified(run)), dict[int, str](), 0
+    while start < len(text):
+        candidates = [text[start : start + size] for size in range(_LONGEST_ENTRY, 0, -1)] + [run[start]]
+        readings: list[str] = []
+        for word in filter(dictionary.__contains__, candidates):
+            spellings = max(dictionary[word], key=lambda entry: entry[1])[0].split()
+            if len(spellings) == len(word) and all(map(_match, spellings)):
+                readings = spellings
+                break
+        found.update(enumerate(readings, start))
+        start += len(readings) or 1
+    return found
+
+
+def _tone_words(text: str) -> list[range]:
+    """Group syllables under one tone pattern: a word and the particles that lean on it, four syllables at most."""
+    spans: list[range] = []
+    for span in word_spans(text, WORDS):
+        leans = spans and (text[span.start : span.stop] in ENCLITICS or text[spans[-1].start : span.start] in PROCLITICS)
+        if leans and len(spans[-1]) + len(span) <= 4:
+            spans[-1] = range(spans[-1].start, span.stop)
+        else:
+            size = 4 if len(span) <= 4 else 3
+            spans += [span[start : start + size] for start in range(0, len(span), size)]
+    return spans
+
+
+def _match(spelling: str) -> re.Match[str] | None:
+    spelling = re.sub("[1-5]$", "", spelling)
+    for pattern, replacement in _RESPELLINGS.items():
+        spelling = re.sub(pattern, replacement, spelling)
+    return _SPELLING.fullmatch(spelling)
+
+
+def _sounds(spelling: str) -> tuple[str, str, bool]:
+    """Return the onset, the rhyme, and whether the onset is voiced."""
+    if not (match := _match(spelling)):
+        raise Unreadable(f'"{spelling}" is not in the Wu Association\'s spelling. Write it as in du, tsan2 or zah.')
+    onset, rhyme = {**VOICELESS, **VOICED}[match[1]], _RHYMES[match[2]]
+    if rhyme[0] in "iy":
+        onset = _PALATALS.get(onset, onset)
+    return "" if onset == "ɦ" and rhyme in ("m", "n", "ŋ") else onset, rhyme, match[1] in VOICED
+
+
+def _tone_class(spelling: str, character: str) -> int:
+    _, rhyme, voiced = _sounds(spelling)
+    if spelling[-1].isdigit():
+        return int(spelling[-1])
+    if rhyme.endswith("ʔ"):
+        return 5 if voiced else 4
+    if voiced:
+        return 3
+    # A voiceless syllable in Mandarin's second tone is an old sonorant of the upper register, as in 拿.
+    return 1 if pypinyin.lazy_pinyin(character, pypinyin.Style.TONE3)[0][-1] in "12" else 2

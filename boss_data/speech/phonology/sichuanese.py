@@ -1,0 +1,58 @@
+"""Southwestern Mandarin, as in Chengdu."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from boss_data.speech.phonology import pinyin
+from boss_data.speech.phonology.characters import Lexicon
+from boss_data.speech.phonology.pinyin import NEUTRAL, Reading
+from boss_data.speech.phonology.stopped import Stopped, StoppedSyllables
+from boss_data.speech.phonology.syllables import Word
+
+TONES = pinyin.Tones(("45", "21", "53", "213"), neutral_after=("3", "3", "2", "3"), dip_rises_only_at_end=False)
+LEXICON = Lexicon({
+    "啥子": "sha4 zi3", "热和": "rê2 ho1", "咋": "za2", "啥": "sha4", "喃": "nan1", "噻": "sai1", "的": "ni1",
+    "(?<=[要莫没晓觉记])得": "dê2", "没": "mo2", "我": "ngo3", "咬": "ngao3", "硬": "ngen4", "去": "qie4", "街": "gai1",
+    "鞋": "hai2", "六": "lu2", "绿": "lu2", "肉": "rou4", "容": "yong2", "黢": "qu1", "剧": "ju4",
+})  # fmt: skip
+_VELARS, _LABIALS = ("k", "kʰ", "x", ""), ("p", "pʰ", "m", "f")
+
+
+def read(run: str, given: Mapping[int, str]) -> list[Word]:
+    stopped = StoppedSyllables(run)
+    words = pinyin.read_words(run, given, LEXICON)
+    return TONES.spoken(pinyin.each(lambda reading: _sounds(pinyin.flattened(reading), stopped.of(reading)), words))
+
+
+def _sounds(reading: Reading, stopped: Stopped | None) -> Reading:
+    rhyme = _rhyme(reading, stopped.rhyme if stopped else "")
+    tone = 2 if stopped and reading.tone != NEUTRAL else reading.tone
+    return replace(reading, onset=_onset(reading), rhyme=rhyme, tone=tone)
+
+
+def _onset(reading: Reading) -> str:
+    onset, rhyme = reading.onset, reading.rhyme
+    if not onset and reading.tone != NEUTRAL and rhyme in ("ai", "au", "an", "aŋ", "ou", "ən", "ɤ"):
+        return "ŋ"
+    if rhyme == "u" and onset in ("", "x"):
+        return "f" if onset else "v"
+    return {"l": "n", "ɻ": "z"}.get(onset, onset)
+
+
+def _rhyme(reading: Reading, stopped: str) -> str:
+    onset, rhyme = reading.onset, reading.rhyme
+    if reading.character in "国或获":
+        return "ue"
+    if stopped in ("ok", "oek") and rhyme in ("yɛ", "iau"):
+        return "yo"
+    if stopped in ("ak", "aak", "ik") and rhyme in ("ai", "ei", "ɤ", "uo"):
+        return "e"
+    if rhyme == "ɤ":
+        return "o" if onset in (*_VELARS, "l") else "e"
+    if rhyme == "əŋ":
+        return "ʊŋ" if onset in _LABIALS else "ən"
+    if rhyme == "uən" and onset not in (*_VELARS, "ɻ") and reading.character not in "春准顺纯唇蠢":
+        return "ən"
+    if rhyme == "ei" and onset in ("n", "l"):
+        return "uei"
+    return {"iŋ": "in", "uo": "o", "ɛ": "e", "uəŋ": "ʊŋ"}.get(rhyme, rhyme)

@@ -1,0 +1,45 @@
+"""The sounds of a text: syllables in words in clauses."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from boss_data.errors import ItemFault
+
+
+@dataclass(frozen=True)
+class Syllable:
+    onset: str  # IPA, empty for none
+    rhyme: str
+    tone: str  # Chao digits as spoken, after sandhi; one digit marks a weak syllable
+
+    def __str__(self) -> str:
+        return f"{self.onset}{self.rhyme}{self.tone}"
+
+
+Word = tuple[Syllable, ...]
+
+
+@dataclass(frozen=True)
+class Clause:
+    words: tuple[Word, ...]
+    mark: str  # one of , . ? !
+
+
+def syllables_of(clauses: Iterable[Clause]) -> list[Syllable]:
+    return [syllable for clause in clauses for word in clause.words for syllable in word]
+
+
+def transcription(clauses: Iterable[Clause]) -> str:
+    return " ".join(map(str, syllables_of(clauses)))
+
+
+class Unreadable(ItemFault):
+    def __init__(self, reason: str) -> None:
+        super().__init__("reading", reason)
+
+    @classmethod
+    def character(cls, character: str) -> "Unreadable":
+        return cls(
+            f'"{character}" (U+{ord(character):04X}) has no reading. '
+            "Reword the text, or give the reading in braces after it, as in 长{chang2}."
+        )
