@@ -1,15 +1,20 @@
-"""Timing and pitch: the two things that we change between Kokoro's halves."""
+"""Timing and pitch: the two things that we change between Kokoro's halves.
+
+Kokoro's sound runs one token ahead: a token's frames carry the symbol after it. So the start marker holds the first
+consonant, and a clause's last symbol holds the silence that follows.
+"""
 
 import numpy as np
 
 from boss_data.speech.kokoro.utterance import Tone, Utterance
 
 STEP_SECONDS = 0.0125  # of the pitch curve, which has two steps a frame
-LEAD_STEPS = 5  # sound runs this far ahead of its tokens
+START_SHIFT, END_SHIFT = 0, 0
+DECLINATION = (0.75, -1.0)
 LONGEST_TONE_STEPS = 26
 VOICED_HERTZ = 60
 SEMITONES_PER_LEVEL = 2.2
-FRAMES_BEFORE, FRAMES_AFTER = 6, 5  # kept around the speech, for voiceless sounds and the fade
+FRAMES_BEFORE, FRAMES_AFTER = 8, 6  # kept around the speech, for voiceless sounds and the fade
 _SMOOTHING = np.array([1, 4, 6, 4, 1]) / 16
 
 
@@ -19,16 +24,17 @@ def token_frames(predicted: np.ndarray, utterance: Utterance) -> np.ndarray:
         return np.array(utterance.forced_frames)
     frames = np.maximum(np.round(predicted / np.float32(utterance.speed)), 1).astype(np.int64)
     for tone in utterance.tones:
-        for extra in range(tone.min_frames - frames[tone.first : tone.end].sum()):
-            frames[tone.end - 1 - extra % (tone.end - tone.rhyme)] += 1
+        carriers = range(max(tone.rhyme - 1, 1), max(tone.end - 1, 2))
+        for extra in range(tone.min_frames - frames[carriers].sum()):
+            frames[carriers[-1 - extra % len(carriers)]] += 1
     return frames
 
 
 def tone_spans(frames: np.ndarray, tones: tuple[Tone, ...]) -> np.ndarray:
-    """Return the steps between which each tone is drawn: the syllable, less its onset's share."""
-    edges = np.r_[0, np.cumsum(frames)] * 2 - LEAD_STEPS
-    firsts, ends = edges[[tone.first for tone in tones]], edges[[tone.end for tone in tones]]
-    starts = firsts + (ends - firsts) / 4
+    """Return the steps between which each tone is drawn: those of its rhyme."""
+    edges = np.r_[2 * frames[0] - 4, 2 * np.cumsum(frames)]
+    starts = edges[[tone.rhyme - 1 for tone in tones]] + START_SHIFT
+    ends = edges[[tone.end - 1 for tone in tones]] + END_SHIFT
     return np.stack([starts, np.minimum(ends, starts + LONGEST_TONE_STEPS)], axis=1)
 
 
@@ -45,14 +51,11 @@ def impose_tones(pitch: np.ndarray, spans: np.ndarray, utterance: Utterance) -> 
             steps += list(np.linspace(start, end, len(points)))
         levels += points
     curve = (np.interp(np.arange(len(pitch)), steps, levels) - 3) * SEMITONES_PER_LEVEL
-    curve += np.interp(np.arange(len(pitch)), [steps[0], steps[-1]], [0.75, -1.0])
+    curve += np.interp(np.arange(len(pitch)), [steps[0], steps[-1]], DECLINATION)
     curve = np.convolve(np.pad(curve, 2, mode="edge"), _SMOOTHING, mode="valid")
     return np.where(pitch > VOICED_HERTZ, utterance.middle_pitch * 2 ** (curve / 12), pitch).astype(np.float32)
 
 
 def speech_frames(frames: np.ndarray, tones: tuple[Tone, ...]) -> slice:
-    """Leave out the silence at both ends, which is about a fifth of the vocoder's work."""
-    edges = np.r_[0, np.cumsum(frames)]
-    start = edges[tones[0].first] - LEAD_STEPS // 2 - FRAMES_BEFORE
-    end = edges[tones[-1].end + 1] + FRAMES_AFTER  # the last syllable runs on into its punctuation
-    return slice(max(start, 0), min(end, edges[-1]))
+    """Leave out the silence at both ends, which is about a quarter of the vocoder's work."""
+    return slice(max(frames[0] - FRAMES_BEFORE, 0), min(frames[: tones[-1].end - 1].sum() + FRAMES_AFTER, frames.sum()))

@@ -93,8 +93,8 @@ class StyleNorm(nn.Module):
     def forward(self, x: Tensor, style: Tensor, padding: Padding) -> Tensor:
         gain, shift = self.fc(style).unsqueeze(1).chunk(2, dim=2)
         centred = padding.clear_(x - padding.mean(padding.clear_(x)).to(x.dtype))
-        # Squares overflow half precision.
-        scale = (1 + gain) * torch.rsqrt(padding.mean(centred.float().square()) + 1e-5)
+        length = torch.linalg.vector_norm(centred, dim=1, keepdim=True, dtype=torch.float32)
+        scale = (1 + gain) * torch.rsqrt(length.square() / padding.counts + 1e-5)
         return torch.addcmul(shift, centred, scale.to(x.dtype), out=centred)
 
 

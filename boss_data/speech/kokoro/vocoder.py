@@ -120,7 +120,7 @@ class Vocoder(nn.Module):
         super().__init__()
         self.excitation = Excitation()
         self.body = Body()
-        self.inverse_basis = nn.Parameter(_fourier_basis(torch.device("cpu")) / (2 * WINDOW))
+        self.inverse_basis = nn.Parameter(_fourier_basis(torch.get_default_device()) / (2 * WINDOW))
 
     def forward(self, sounds: Tensor, pitch: Tensor, energy: Tensor, style: Tensor, frames: Padding) -> Tensor:
         """Return samples, shaped (batch, frames × FRAME_SAMPLES), with zeros for padding."""

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import ToJyutping
 
-from boss_data.speech.phonology.characters import Lexicon, simplified, traditional
+from boss_data.speech.phonology.cantonese_words import LEXICON
+from boss_data.speech.phonology.characters import simplified, traditional
 from boss_data.speech.phonology.syllables import Syllable, Unreadable, Word
 
 TONES = {"1": "55", "2": "25", "3": "33", "4": "21", "5": "23", "6": "22"}
@@ -15,9 +16,6 @@ ONSETS = {
 }  # fmt: skip
 VOWELS = {"aa": "aː", "a": "ɐ", "e": "ɛ", "i": "i", "o": "ɔ", "u": "u", "oe": "œ", "eo": "ɵ", "yu": "y"}
 RHYMES = {"ei": "ei", "ou": "ou", "ing": "ɪŋ", "ik": "ɪk", "ung": "ʊŋ", "uk": "ʊk", "eoi": "ɵy", "a": "aː"}
-LEXICON = Lexicon({
-    "呢(?=$)": "ne1", "(?<![忧抑浓])郁(?![闷郁金])": "juk1", "(?<=瞓唔)着": "zoek6",
-})  # fmt: skip
 _JYUTPING = re.compile(f"({'|'.join(ONSETS)})(?:({'|'.join(VOWELS)})(ng|[iumnptk]|)|(m|ng))([1-6])")
 
 

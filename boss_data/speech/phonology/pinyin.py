@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pypinyin
+from pypinyin.constants import PHRASES_DICT
 from pypinyin.contrib.tone_convert import to_tone3
 
 from boss_data.speech.phonology.characters import Lexicon, simplified, word_spans
-from boss_data.speech.phonology.polyphones import POLYPHONES
+from boss_data.speech.phonology.polyphones import CORRECTIONS, POLYPHONES, WEAK_ENDINGS
 from boss_data.speech.phonology.syllables import Syllable, Unreadable, Word
 
 NEUTRAL = 5
@@ -29,7 +30,10 @@ _FLAT = {"ʈʂ": "ts", "ʈʂʰ": "tsʰ", "ʂ": "s"}
 _RESPELLINGS = {"^yu": "v", "^yi?": "i", "^wu?": "u", "(?<=[jqx])u": "v", "(?<=[nl])ue": "ve", "(?<=[bpmf])o$": "uo"}
 _SYLLABLE = re.compile(f"({'|'.join(ONSETS)})({'|'.join(RHYMES)})")
 # In these words 儿 is a syllable. Elsewhere it only colours the one before.
-_FULL_ER = re.compile("(?:^|(?<=[女婴幼孤胎少健男育患宠托])|(?<=新生)|(?<=混血))儿|儿(?=[子童女科歌媳孙戏化])|(?<=[的我小])儿(?=时)")
+_FULL_ER = re.compile(
+    "(?:^|(?<=[女婴幼孤胎少健男育患宠托妻弃])|(?<=新生|混血|早产|流浪|幸运))儿|儿(?=子|[育一无]女|防老)"
+    "|(?<![这那哪点会块玩事])儿(?=[童女科歌媳孙戏化])|(?<=[的我小])儿(?=时)"
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,9 @@ def parse(pinyin: str, character: str = "") -> Reading:
         sounds = re.sub(pattern, replacement, sounds)
     match = _SYLLABLE.fullmatch(sounds)
     if not match or tone not in "12345":
-        raise Unreadable(f'"{pinyin}" is not pinyin with a tone. Write it as in chang2 or cháng; 5 is the neutral tone.')
+        raise Unreadable(
+            f'"{pinyin}" is not pinyin with a tone. Write it as in chang2 or cháng; 5 is the neutral tone.'
+        )
     onset, rhyme = ONSETS[match[1]], RHYMES[match[2]]
     if rhyme == "i" and match[1] in ("z", "c", "s", "zh", "ch", "sh", "r"):
         rhyme = "ɿ" if match[1] in ("z", "c", "s") else "ʅ"
@@ -61,22 +67,33 @@ def read_words(run: str, given: Mapping[int, str], lexicon: Lexicon | None = Non
     """Read each word. An inline reading beats the dialect's lexicon, then Mandarin's, then the dictionary."""
     text = simplified(run)
     settled = {**(lexicon.readings(text) if lexicon else {}), **given}
-    chosen = {**POLYPHONES.readings(text), **settled}
+    spans = word_spans(text)
+    chosen = {**spellings(text, spans), **settled}
     full_ers = {match.start() for match in _FULL_ER.finditer(text)} | set(settled)
     words: list[list[Reading]] = []
-    for span in word_spans(text):
+    for span in spans:
         words.append([])
-        for position, listed in zip(span, _dictionary(text[span.start : span.stop]), strict=True):
+        for position in span:
             if text[position] == "儿" and position not in full_ers:
                 host = words[-1] or words[-2]
                 host[-1] = replace(host[-1], rhotic=True)
                 continue
-            if not (pinyin := chosen.get(position, listed)):
+            if not (pinyin := chosen[position]):
                 raise Unreadable.character(run[position])
             words[-1].append(replace(parse(pinyin, text[position]), settled=position in settled, position=position))
         if not words[-1]:
             words.pop()
     return words
+
+
+def spellings(text: str, spans: Iterable[range]) -> dict[int, str]:
+    """Give each character of simplified text its pinyin before sandhi, or "" if it has none."""
+    guessed, found = POLYPHONES.readings(text), {}
+    for span in spans:
+        word = text[span.start : span.stop]
+        for position, listed in zip(span, _dictionary(word), strict=True):
+            found[position] = listed if word in PHRASES_DICT else guessed.get(position, listed)
+    return found | CORRECTIONS.readings(text)
 
 
 def _dictionary(word: str) -> list[str]:
@@ -98,6 +115,16 @@ def flattened(reading: Reading) -> Reading:
 
 def each(change: Callable[[Reading], Reading], words: Iterable[Iterable[Reading]]) -> list[list[Reading]]:
     return [[change(reading) for reading in word] for word in words]
+
+
+def with_weak_endings(words: Sequence[Sequence[Reading]]) -> list[list[Reading]]:
+    changed = [list(word) for word in words]
+    for word in changed:
+        characters = "".join(reading.character for reading in word).removesuffix("们")
+        last = len(characters) - 1
+        if characters[-2:] in WEAK_ENDINGS and not word[last].settled:
+            word[last] = replace(word[last], tone=NEUTRAL)
+    return changed
 
 
 def with_third_tone_sandhi(words: Sequence[Sequence[Reading]]) -> list[list[Reading]]:
@@ -132,7 +159,8 @@ class Tones:
                     tone, neutral = self.full[reading.tone - 1], self.neutral_after[reading.tone - 1]
                 if self.dip_rises_only_at_end and reading is not words[-1][-1]:
                     tone = tone[:2]
-                syllables.append(Syllable(reading.onset, _rhotic(reading.rhyme) if reading.rhotic else reading.rhyme, tone))
+                rhyme = _rhotic(reading.rhyme) if reading.rhotic else reading.rhyme
+                syllables.append(Syllable(reading.onset, rhyme, tone))
             spoken.append(tuple(syllables))
         return spoken
 

@@ -1,13 +1,13 @@
 """Shanghainese, in which a word's first syllable sets the tones of the whole word."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-import pypinyin
 from zhruby.dict import d as dictionary
 
+from boss_data.speech.phonology import pinyin
 from boss_data.speech.phonology.characters import simplified, traditional, word_spans
-from boss_data.speech.phonology.shanghainese_words import ENCLITICS, LEXICON, PROCLITICS, WORDS
+from boss_data.speech.phonology.shanghainese_words import BY_PINYIN, CHARACTERS, LEANING, LEXICON, WORDS
 from boss_data.speech.phonology.syllables import Syllable, Unreadable, Word
 
 # By the first syllable's tone class, for words of one to four syllables.
@@ -40,49 +40,55 @@ _RHYMES = {**_MEDIAL_RHYMES, **RHYMES}
 _RESPELLINGS = {"^yi?": "ghi", "^wu?": "ghu", "nyi?": "nyi", "^(?=(r|m|n|ng)$)": "gh", "^'(?=(m|n|ng)$)": ""}
 _SPELLING = re.compile(f"({'|'.join([*VOICELESS, *VOICED])})({'|'.join(_RHYMES)})")
 _PALATALS = {"ts": "tɕ", "tsʰ": "tɕʰ", "s": "ɕ", "z": "ʑ"}
-_LONGEST_ENTRY = 4
+_LONGEST_ENTRY = _LONGEST_PATTERN = 4
 
 
 def read(run: str, given: Mapping[int, str]) -> list[Word]:
     text = simplified(run)
-    chosen = {**_dictionary_readings(run), **LEXICON.readings(text), **given}
+    spans = word_spans(text, WORDS)
+    mandarin = pinyin.spellings(text, spans)
+    polyphones = {at: BY_PINYIN[key] for at in mandarin if (key := text[at] + mandarin[at]) in BY_PINYIN}
+    chosen = {**_dictionary_readings(run, spans), **polyphones, **LEXICON.readings(text), **given}
     if unknown := [character for position, character in enumerate(run) if position not in chosen]:
         raise Unreadable.character(unknown[0])
     words = []
-    for span in _tone_words(text):
-        tone_class = _tone_class(chosen[span.start], text[span.start])
+    for span in _tone_words(text, spans):
+        tone_class = _tone_class(chosen[span.start], mandarin[span.start])
         tones = PATTERNS[tone_class][len(span) - 1].split()
         words.append(tuple(Syllable(*_sounds(chosen[at])[:2], tone) for at, tone in zip(span, tones, strict=True)))
     return words
 
 
-def _dictionary_readings(run: str) -> dict[int, str]:
-    """Match the longest entry at each place, and take its likeliest reading."""
-    text, found, start = traditional(simplified(run)), dict[int, str](), 0
-    while start < len(text):
-        candidates = [text[start : start + size] for size in range(_LONGEST_ENTRY, 0, -1)] + [run[start]]
-        readings: list[str] = []
-        for word in filter(dictionary.__contains__, candidates):
-            spellings = max(dictionary[word], key=lambda entry: entry[1])[0].split()
-            if len(spellings) == len(word) and all(map(_match, spellings)):
-                readings = spellings
-                break
-        found.update(enumerate(readings, start))
-        start += len(readings) or 1
+def _dictionary_readings(run: str, spans: Iterable[range]) -> dict[int, str]:
+    """Match the longest entry at each place in each word."""
+    text, found = simplified(run), dict[int, str]()
+    keys = traditional(text)
+    for span in spans:
+        for start in span:
+            if start in found:
+                continue
+            phrases = (keys[start:stop] for stop in range(min(span.stop, start + _LONGEST_ENTRY), start + 1, -1))
+            readings = next(filter(None, map(_listed, phrases)), None) or CHARACTERS.get(text[start], "").split()
+            found.update(enumerate(readings or _listed(keys[start]) or _listed(run[start]), start))
     return found
 
 
-def _tone_words(text: str) -> list[range]:
-    """Group syllables under one tone pattern: a word and the particles that lean on it, four syllables at most."""
-    spans: list[range] = []
-    for span in word_spans(text, WORDS):
-        leans = spans and (text[span.start : span.stop] in ENCLITICS or text[spans[-1].start : span.start] in PROCLITICS)
-        if leans and len(spans[-1]) + len(span) <= 4:
-            spans[-1] = range(spans[-1].start, span.stop)
-        else:
-            size = 4 if len(span) <= 4 else 3
-            spans += [span[start : start + size] for start in range(0, len(span), size)]
-    return spans
+def _listed(word: str) -> list[str]:
+    """Return the dictionary's likeliest reading, or nothing if it has none that is well formed."""
+    spellings: list[str] = max(dictionary[word], key=lambda entry: entry[1])[0].split() if word in dictionary else []
+    return spellings if len(spellings) == len(word) and all(map(_match, spellings)) else []
+
+
+def _tone_words(text: str, spans: Iterable[range]) -> Iterator[range]:
+    """Group syllables under one tone pattern: a word and whatever leans on it, cut evenly if that is too long."""
+    cut = "".join(f" {text[span.start : span.stop]}" for span in spans) + " "
+    for pattern, replacement in LEANING.items():
+        cut = re.sub(pattern, replacement, cut)
+    start = 0
+    for size in map(len, cut.split()):
+        parts = -(-size // _LONGEST_PATTERN)
+        yield from (range(start + size * part // parts, start + size * (part + 1) // parts) for part in range(parts))
+        start += size
 
 
 def _match(spelling: str) -> re.Match[str] | None:
@@ -102,7 +108,7 @@ def _sounds(spelling: str) -> tuple[str, str, bool]:
     return "" if onset == "ɦ" and rhyme in ("m", "n", "ŋ") else onset, rhyme, match[1] in VOICED
 
 
-def _tone_class(spelling: str, character: str) -> int:
+def _tone_class(spelling: str, mandarin: str) -> int:
     _, rhyme, voiced = _sounds(spelling)
     if spelling[-1].isdigit():
         return int(spelling[-1])
@@ -110,5 +116,5 @@ def _tone_class(spelling: str, character: str) -> int:
         return 5 if voiced else 4
     if voiced:
         return 3
-    # A voiceless syllable in Mandarin's second tone is an old sonorant of the upper register, as in 拿.
-    return 1 if pypinyin.lazy_pinyin(character, pypinyin.Style.TONE3)[0][-1] in "12" else 2
+    # An apostrophe marks a sonorant of the upper register, as in 拿 and 猫.
+    return 1 if mandarin.endswith("1") or spelling.startswith("'") else 2

@@ -8,6 +8,11 @@ import ToJyutping
 from boss_data.speech.phonology.characters import traditional
 from boss_data.speech.phonology.pinyin import Reading
 
+# Cantonese has a final stop in these, but the Mandarin dialects treat them as open syllables.
+_OPEN = frozenset("画摔甩剧幕亿忆臆撂帕剁凹蛤咯炔曝垃玉")
+# Once voiced, though their Cantonese tones are in the upper register.
+_VOICED = frozenset("昨舌勺芍协胁挟竭缚")
+
 
 @dataclass(frozen=True)
 class Stopped:
@@ -23,6 +28,7 @@ class StoppedSyllables:
         match = re.search("([aeiouy]+[ptk])([1-6])$", self.jyutping[reading.position])
         # A nasal ending, or 觉 as in sleep, shows that Mandarin and Cantonese chose different readings.
         other_reading = reading.rhyme[-1] in "nŋ" or (reading.character, reading.rhyme) == ("觉", "iau")
-        if not match or reading.settled or other_reading:
+        if not match or reading.settled or other_reading or reading.character in _OPEN:
             return None
-        return Stopped(match[1], once_voiced=match[2] in "26")
+        # No once-voiced syllable has Mandarin's first tone; there Cantonese has changed its own, as in 鸽 and 滴.
+        return Stopped(match[1], reading.character in _VOICED or (match[2] in "26" and reading.tone != 1))
