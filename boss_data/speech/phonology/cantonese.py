@@ -22,7 +22,8 @@ _JYUTPING = re.compile(f"({'|'.join(ONSETS)})(?:({'|'.join(VOWELS)})(ng|[iumnptk
 def read(run: str, given: Mapping[int, str]) -> list[Word]:
     chosen = {**LEXICON.readings(simplified(run)), **given}
     words: list[Word] = []
-    for position, (_, listed) in enumerate(ToJyutping.get_jyutping_list(traditional(run))):
+    text = traditional(run).replace("麵", "麪")  # the form under which ToJyutping lists its phrases
+    for position, (_, listed) in enumerate(ToJyutping.get_jyutping_list(text)):
         if not (jyutping := chosen.get(position, listed)):
             raise Unreadable.character(run[position])
         words.append(tuple(map(_syllable, jyutping.split())))

@@ -31,8 +31,10 @@ _ENTRIES = {
     "背(?=[書誦熟完]|生字|單詞)": "bui6",
     "數(?=錢|下|唔)": "sou2",
     "咪(?=.+囉$)": "mai6",
-    "(?<=出)面(?![調解幫])": "min6", "頂(?=唔|得|住)": "ding2", "頂(?=帽)": "deng2", "(?<=[咗一兩幾])轉(?=山|$)": "zyun3",
+    "(?<=出)面(?![調解幫])": "min6", "頂(?=唔|得|住)": "ding2", "頂(?=帽)": "deng2",
+    "(?<=[咗一兩幾])轉(?=山|$)": "zyun3",
     "(?<=[食用得])剩": "zing6", "拮(?!据)": "gat1", "(?<=[麵間])[舖鋪](?![仔頭位])": "pou2",
+    f"(?<=[{_NUMBER}])分(?=之)": "fan6", "舅(?=父)": "kau5",
 }  # fmt: skip
 # A lexicon matches simplified text, but Cantonese is easier to read in the script that it is mostly written in.
 LEXICON = Lexicon({simplified(pattern): readings for pattern, readings in _ENTRIES.items()})

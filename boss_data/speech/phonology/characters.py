@@ -4,14 +4,19 @@ import re
 import warnings
 from collections.abc import Mapping
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import opencc
 
 HAN = "〇㐀-䶿一-鿿\U00020000-\U000323af"
+# Takes the place of a word that has only its given reading. It has no dictionary entry to interfere.
+STAND_IN = "\U000323af"
 
 # Taiwan writes 著 for 着 too, and OpenCC's general table leaves it alone.
-_ASPECT_ZHE = re.compile("(?<![显名原巨土卓编专论昭所])著(?![名作称者述书有])")
+_ASPECT_ZHE = re.compile(
+    "(?<![显名原巨土卓编专论昭所])著(?![名作称者述书有])|著(?=名[片字单牌])|(?<=[看拿抱捧背读带翻])著(?=[书作])"
+)
 
 
 @cache
@@ -48,7 +53,9 @@ def _segmenter(extra_words: tuple[str, ...]) -> Any:
 
 def word_spans(text: str, extra_words: tuple[str, ...] = ()) -> list[range]:
     """Cut simplified text into words."""
-    return [range(start, end) for _, start, end in _segmenter(extra_words).tokenize(text, HMM=False)]
+    starts = [start for _, start, _ in _segmenter(extra_words).tokenize(text, HMM=False)]
+    starts = [start for start in starts if text[start - 1 : start + 1] != STAND_IN * 2]
+    return [range(start, stop) for start, stop in pairwise([*starts, len(text)])]
 
 
 class Lexicon:

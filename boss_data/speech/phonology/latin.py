@@ -23,13 +23,17 @@ ACRONYMS = frozenset(
     ["ai", "atm", "cd", "ct", "diy", "gps", "id", "ktv", "nba", "pdf", "pk", "ppt", "qq", "tv", "usb", "vip"]
 )
 LONGEST_ACRONYM = 5
+# Accents and apostrophes belong to the word, so that café and I'm are refused whole.
+_LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏ]+"
+WORD = rf"(?ai:wi-fi|e-mail)|(?:[A-Z]\.){{2,}}|{_LETTERS}(?:['’]{_LETTERS})*"
 
 
 def read(word: str) -> Word:
-    key = word.lower().replace("-", "")
+    key = word.lower().replace("-", "").replace(".", "")
+    is_acronym = key in ACRONYMS or len(key) == 1 or (word.isupper() and len(key) <= LONGEST_ACRONYM)
     if key in WORDS:
         spelling = WORDS[key]
-    elif key in ACRONYMS or len(key) == 1 or (word.isupper() and len(key) <= LONGEST_ACRONYM):
+    elif is_acronym and set(key) <= LETTERS.keys():
         spelling = " ".join(LETTERS[letter] for letter in key)
     else:
         raise Unreadable(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import pypinyin
 from pypinyin.constants import PHRASES_DICT
@@ -31,8 +32,8 @@ _RESPELLINGS = {"^yu": "v", "^yi?": "i", "^wu?": "u", "(?<=[jqx])u": "v", "(?<=[
 _SYLLABLE = re.compile(f"({'|'.join(ONSETS)})({'|'.join(RHYMES)})")
 # In these words 儿 is a syllable. Elsewhere it only colours the one before.
 _FULL_ER = re.compile(
-    "(?:^|(?<=[女婴幼孤胎少健男育患宠托妻弃])|(?<=新生|混血|早产|流浪|幸运))儿|儿(?=子|[育一无]女|防老)"
-    "|(?<![这那哪点会块玩事])儿(?=[童女科歌媳孙戏化])|(?<=[的我小])儿(?=时)"
+    "(?:^|(?<=[女婴幼孤胎少健男育患宠托妻弃侄吾我你他她俺儿])|(?<=新生|混血|早产|流浪|幸运))儿|儿(?=子|[育一无]女|防老)"
+    "|(?<![这那哪点会块玩事])儿(?=[童女科歌媳孙戏化])|(?<=[的小])儿(?=时)|(?<=小)儿(?=麻痹|感冒|咳|肺|推拿)"
 )
 
 
@@ -98,7 +99,10 @@ def spellings(text: str, spans: Iterable[range]) -> dict[int, str]:
 
 def _dictionary(word: str) -> list[str]:
     readings = pypinyin.lazy_pinyin(
-        word, pypinyin.Style.TONE3, neutral_tone_with_five=True, errors=lambda unknown: ["?"] * len(unknown)
+        word,
+        pypinyin.Style.TONE3,
+        neutral_tone_with_five=True,
+        errors=lambda unknown: ["?"] * len(unknown),  # type: ignore[arg-type, return-value]  # its stubs omit lists
     )
     # Some phrases come with Beijing's sandhi on 一 and 不, which other dialects lack.
     citation = {"一": "yi1", "不": "bu4"}
@@ -134,7 +138,7 @@ def with_third_tone_sandhi(words: Sequence[Sequence[Reading]]) -> list[list[Read
         for index in range(len(word) - 1):
             if word[index].tone == word[index + 1].tone == 3:
                 word[index] = replace(word[index], tone=2)
-    for word, following in zip(changed, changed[1:], strict=False):
+    for word, following in pairwise(changed):
         if word[-1].tone == following[0].tone == 3:
             word[-1] = replace(word[-1], tone=2)
     return changed

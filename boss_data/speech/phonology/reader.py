@@ -4,9 +4,10 @@ import importlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
 from boss_data.speech.phonology import latin, numbers
-from boss_data.speech.phonology.characters import HAN
+from boss_data.speech.phonology.characters import HAN, STAND_IN
 from boss_data.speech.phonology.markup import INLINE_READING
 from boss_data.speech.phonology.syllables import Clause, Unreadable, Word
 
@@ -17,12 +18,19 @@ ReadRun = Callable[[str, Mapping[int, str]], list[Word]]
 
 _MARKS = {**dict.fromkeys(",、;:()[]【】〔〕—–―…~〜-\n", ","), "。": ".", ".": ".", "?": "?", "!": "!"}
 _UNSPOKEN = "\"'“”‘’「」『』《》〈〉«»·・•"
-# Takes the place of a word that has only its given reading. It has no dictionary entry to interfere.
-_STAND_IN = "\U000323af"
 _READING = r"\{[^{}]*\}"
 _TOKEN = re.compile(
-    rf"(?P<han>(?:[{HAN}](?:{_READING})?)+)|(?P<latin>(?i:wi-fi|e-mail)|[A-Za-z]+)(?:-(?=[A-Za-z{HAN}]))?|.", re.DOTALL
+    rf"(?P<han>(?:[{HAN}](?:{_READING})?)+)|(?P<latin>{latin.WORD})(?:-(?=[A-Za-z{HAN}]))?|.", re.DOTALL
 )
+# What a reading replaces, if it does not follow a Han character: GPT-4, C++, $3.50, or else a run of other symbols.
+_LETTER = rf"[^\W_{HAN}]"
+_SYMBOL = rf"[^\w\s{HAN}{re.escape(''.join(_MARKS) + _UNSPOKEN)}]"
+_OTHER_WORD = re.compile(
+    rf"(?:[$¥€£+#@]?{_LETTER}(?:{_LETTER}|[+#&%°/@_]|[-.:'’](?={_LETTER})|,(?=[0-9]{{3}}))*|{_SYMBOL}+|_+)\Z"
+)
+_VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Between narrow digits a wide comma ends a clause, as in 考了98，100分没拿到. It does not group thousands.
+_WIDE_COMMA = re.compile("(?<=[0-9])，(?=[1-9])")
 
 
 def pronounce(text: str, dialect: str) -> list[Clause]:
@@ -39,6 +47,8 @@ def pronounce(text: str, dialect: str) -> list[Clause]:
         elif token[0] in _MARKS:
             if words:
                 clauses.append(Clause(tuple(words), _MARKS[token[0]]))
+            elif clauses and clauses[-1].mark == ",":  # a closing bracket must not hide the question mark after it
+                clauses[-1] = replace(clauses[-1], mark=_MARKS[token[0]])
             words = []
         elif not (token[0].isspace() or token[0] in _UNSPOKEN):
             raise Unreadable.character(token[0])
@@ -51,6 +61,7 @@ def pronounce(text: str, dialect: str) -> list[Clause]:
 
 def _plain_width(text: str) -> str:
     """Fold full-width forms and drop invisible ones. NFKC as a whole would turn 10² into 102."""
+    text = _WIDE_COMMA.sub("、", _VARIATION_SELECTOR.sub("", text))
     return "".join(
         unicodedata.normalize("NFKC", character)
         if unicodedata.decomposition(character).startswith(("<wide>", "<narrow>", "<small>"))
@@ -66,11 +77,12 @@ def _written_out(text: str) -> Iterator[str]:
     for before, reading in zip(pairs[::2], pairs[1::2], strict=True):
         if not reading.split() or not before.strip():
             raise Unreadable(f'The braces "{{{reading}}}" must hold a reading and follow what is read so.')
-        if word := re.search(rf"(?:[A-Za-z]+|[0-9]+|[^{HAN}])\Z", before.rstrip()):
-            if word[0] in _MARKS or word[0] in _UNSPOKEN:
-                raise Unreadable(f'The reading "{{{reading}}}" follows punctuation. Put it straight after its word.')
-            before = before[: word.start()] + _STAND_IN * len(reading.split())
-        yield f"{numbers.spell_out(before.rstrip())}{{{reading}}}"
+        before = before.rstrip()
+        if before[-1] in _MARKS or before[-1] in _UNSPOKEN:
+            raise Unreadable(f'The reading "{{{reading}}}" follows punctuation. Put it straight after its word.')
+        if word := _OTHER_WORD.search(before):
+            before = before[: word.start()] + STAND_IN * len(reading.split())
+        yield f"{numbers.spell_out(before)}{{{reading}}}"
     yield numbers.spell_out(rest)
 
 

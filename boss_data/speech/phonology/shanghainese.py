@@ -51,6 +51,8 @@ def read(run: str, given: Mapping[int, str]) -> list[Word]:
     chosen = {**_dictionary_readings(run, spans), **polyphones, **LEXICON.readings(text), **given}
     if unknown := [character for position, character in enumerate(run) if position not in chosen]:
         raise Unreadable.character(unknown[0])
+    for spelling in given.values():
+        _check_tone_class(spelling)
     words = []
     for span in _tone_words(text, spans):
         tone_class = _tone_class(chosen[span.start], mandarin[span.start])
@@ -106,6 +108,17 @@ def _sounds(spelling: str) -> tuple[str, str, bool]:
     if rhyme[0] in "iy":
         onset = _PALATALS.get(onset, onset)
     return "" if onset == "ɦ" and rhyme in ("m", "n", "ŋ") else onset, rhyme, match[1] in VOICED
+
+
+def _check_tone_class(spelling: str) -> None:
+    """Refuse a class that the syllable cannot have, which is how pinyin such as da4 mostly shows itself."""
+    _, rhyme, voiced = _sounds(spelling)
+    possible = ("45" if voiced else "4") if rhyme.endswith("ʔ") else ("123" if voiced else "12")
+    if spelling[-1].isdigit() and spelling[-1] not in possible:
+        raise Unreadable(
+            f'"{spelling}" cannot have that tone class in Shanghainese. '
+            "Use the Wu Association's spelling, not pinyin, and leave out the digit."
+        )
 
 
 def _tone_class(spelling: str, mandarin: str) -> int:
