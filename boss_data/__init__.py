@@ -1,0 +1,7 @@
+"""Build checked, reproducible speech datasets as Parquet shards."""
+
+from boss_data.api import build, list_builders, speak, sql, verify
+from boss_data.errors import BossDataError, UsageError
+from boss_data.version import __version__
+
+__all__ = ["BossDataError", "UsageError", "__version__", "build", "list_builders", "speak", "sql", "verify"]

@@ -1,6 +1,9 @@
 """The failures that users are told about in plain words."""
 
-from collections.abc import Sequence
+import difflib
+import errno
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class BossDataError(Exception):
@@ -25,3 +28,26 @@ class ItemFault(BossDataError):
 def first_few(names: Sequence[object], count: int = 5) -> str:
     listed = ", ".join(str(name) for name in names[:count])
     return listed if len(names) <= count else f"{listed} and {len(names) - count} more"
+
+
+def unknown(kind: str, name: str, known: Sequence[str]) -> str:
+    """Say that a name is not one of those known, and which is nearest."""
+    nearest = difflib.get_close_matches(name.lower(), known, n=1)
+    hint = f' Did you mean "{nearest[0]}"?' if nearest else ""
+    return f'There is no {kind} "{name}".{hint} The choices are {first_few(known, 20)}.'
+
+
+@contextmanager
+def explaining_system_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # the reader of our output has left, which needs no message
+    except OSError as error:
+        place = f" at {error.filename}" if error.filename else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise BossDataError(
+                f"The disk is full{place}. Free some space, or move --out or BOSS_DATA_CACHE to another disk, then "
+                "run the same command again. Finished clips are kept."
+            ) from error
+        raise BossDataError(f"{error.strerror or error}{place}.") from error

@@ -1,0 +1,13 @@
+"""The datasets that boss-data builds, one module each."""
+
+from boss_data.builders.dialect_chitchat import DialectChitchat
+from boss_data.errors import UsageError, unknown
+from boss_data.pipeline.builder import Builder
+
+BUILDERS: dict[str, type[Builder]] = {builder.name: builder for builder in (DialectChitchat,)}
+
+
+def builder_named(name: str) -> type[Builder]:
+    if (builder := BUILDERS.get(name.strip().lower().replace("_", "-"))) is None:
+        raise UsageError(unknown("builder", name, list(BUILDERS)))
+    return builder

@@ -1,0 +1,96 @@
+"""The `boss-data` command: thin click commands over the API."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from boss_data import api
+from boss_data.cli.build import build
+from boss_data.cli.messages import Messages, printable
+from boss_data.cli.sql import sql
+from boss_data.errors import BossDataError, UsageError, explaining_system_errors
+from boss_data.version import __version__
+
+
+class _Commands(click.Group):
+    """Turns our errors into a message and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        log, handler = logging.getLogger("boss_data"), Messages()
+        log.setLevel(logging.INFO)
+        log.addHandler(handler)
+        try:
+            with explaining_system_errors():
+                return super().invoke(ctx)
+        except BossDataError as error:
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        finally:
+            log.removeHandler(handler)
+
+
+@click.group("boss-data", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Build checked, reproducible speech datasets as Parquet shards.
+
+    \b
+    Example:
+      boss-data build dialect-chitchat --limit 4
+    """
+
+
+@main.command("list")
+def list_builders() -> None:
+    """List the datasets that can be built.
+
+    \b
+    Example:
+      boss-data list
+    """
+    builders = api.list_builders()
+    for name, summary in builders.items():
+        click.echo(f"{name:{max(map(len, builders))}}  {summary}")
+
+
+@main.command()
+@click.argument("text")
+@click.option("--dialect", required=True, help="cantonese, henan, northeastern, shanghainese, sichuanese or mandarin.")
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .wav or .flac file.")
+@click.option("--voice", default=api.DEFAULT_VOICE, show_default=True, help="A built-in voice, such as f07 or m21.")
+@click.option("--sample-rate", default=16_000, show_default=True, help="In Hz.")
+@click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:N or mps.")
+@click.option("--model", type=click.Path(path_type=Path), help="A folder holding the model, instead of downloading it.")
+def speak(text: str, dialect: str, out: Path, **options: Any) -> None:
+    """Say one sentence into a file, and print its pronunciation.
+
+    \b
+    Example:
+      boss-data speak 今日天氣好好。 --dialect cantonese --out hello.wav
+    """
+    spoken = api.speak(text, dialect, out, **options)
+    click.echo(spoken.pronunciation)
+    click.echo(f"Wrote {spoken.duration:.1f} s to {spoken.path}.", err=True)
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def verify(folder: Path) -> None:
+    """Check a dataset's hashes and counts against its manifest.
+
+    \b
+    Example:
+      boss-data verify out/dialect-chitchat
+    """
+    found = api.verify(folder)
+    if not found.ok:
+        click.echo(printable("\n".join(found.problems)))
+        raise BossDataError(f"{folder} does not match its manifest. Restore those files, or build it again.")
+    manifest = found.manifest
+    click.echo(f"{folder} matches its manifest: {manifest.rows:,} rows, {manifest.rejected:,} rejected.")
+
+
+main.add_command(build)
+main.add_command(sql)

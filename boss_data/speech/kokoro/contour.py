@@ -9,8 +9,7 @@ import numpy as np
 from boss_data.speech.kokoro.utterance import Tone, Utterance
 
 STEP_SECONDS = 0.0125  # of the pitch curve, which has two steps a frame
-START_SHIFT, END_SHIFT = 0, 0
-DECLINATION = (0.75, -1.0)
+DECLINATION = (0.75, -1.0)  # semitones, at the first tone and the last
 LONGEST_TONE_STEPS = 26
 VOICED_HERTZ = 60
 SEMITONES_PER_LEVEL = 2.2
@@ -22,7 +21,9 @@ def token_frames(predicted: np.ndarray, utterance: Utterance) -> np.ndarray:
     """Round the predicted durations, and lengthen any syllable too short to carry its tone."""
     if utterance.forced_frames is not None:
         return np.array(utterance.forced_frames)
-    frames = np.maximum(np.round(predicted / np.float32(utterance.speed)), 1).astype(np.int64)
+    # A stretched start marker grows a syllable of its own, and a shortened one loses the first.
+    paced = np.r_[predicted[0], predicted[1:] / np.float32(utterance.speed)]
+    frames: np.ndarray = np.maximum(np.round(paced), 1).astype(np.int64)
     for tone in utterance.tones:
         carriers = range(max(tone.rhyme - 1, 1), max(tone.end - 1, 2))
         for extra in range(tone.min_frames - frames[carriers].sum()):
@@ -32,9 +33,9 @@ def token_frames(predicted: np.ndarray, utterance: Utterance) -> np.ndarray:
 
 def tone_spans(frames: np.ndarray, tones: tuple[Tone, ...]) -> np.ndarray:
     """Return the steps between which each tone is drawn: those of its rhyme."""
-    edges = np.r_[2 * frames[0] - 4, 2 * np.cumsum(frames)]
-    starts = edges[[tone.rhyme - 1 for tone in tones]] + START_SHIFT
-    ends = edges[[tone.end - 1 for tone in tones]] + END_SHIFT
+    edges = np.r_[2 * frames[0] - 4, 2 * np.cumsum(frames)] + 1
+    starts = edges[[tone.rhyme - 1 for tone in tones]]
+    ends = edges[[tone.end - 1 for tone in tones]]
     return np.stack([starts, np.minimum(ends, starts + LONGEST_TONE_STEPS)], axis=1)
 
 
@@ -53,7 +54,11 @@ def impose_tones(pitch: np.ndarray, spans: np.ndarray, utterance: Utterance) -> 
     curve = (np.interp(np.arange(len(pitch)), steps, levels) - 3) * SEMITONES_PER_LEVEL
     curve += np.interp(np.arange(len(pitch)), [steps[0], steps[-1]], DECLINATION)
     curve = np.convolve(np.pad(curve, 2, mode="edge"), _SMOOTHING, mode="valid")
-    return np.where(pitch > VOICED_HERTZ, utterance.middle_pitch * 2 ** (curve / 12), pitch).astype(np.float32)
+    voiced = pitch > VOICED_HERTZ
+    if utterance.own_pitch_share and voiced.any():
+        own = 12 * np.log2(np.maximum(pitch, VOICED_HERTZ) / np.median(pitch[voiced]))
+        curve += utterance.own_pitch_share * (own - curve)
+    return np.where(voiced, utterance.middle_pitch * 2 ** (curve / 12), pitch).astype(np.float32)
 
 
 def speech_frames(frames: np.ndarray, tones: tuple[Tone, ...]) -> slice:

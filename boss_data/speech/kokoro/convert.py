@@ -39,7 +39,7 @@ RENAMES = {
 
 def read_weights(model: Path) -> dict[str, np.ndarray]:
     weights = {}
-    for name, array in _named_arrays(onnx.load(model).graph):
+    for name, array in _named_arrays(onnx.load(model, format="protobuf").graph):
         module, _, parameter = name.rpartition(".")
         for pattern, replacement in RENAMES.items():
             if match := re.fullmatch(pattern, module):

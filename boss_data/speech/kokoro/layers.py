@@ -1,5 +1,6 @@
 """Layers over padded batches, shaped (batch, time, channels), in which padding changes nothing."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -115,5 +116,4 @@ class StyleBlock(nn.Module):
             padding = padding.stretched(2)
             y, shortcut = padding.clear_(self.pool(y)), shortcut.repeat_interleave(2, dim=1)
         y = padding.clear_(functional.leaky_relu_(self.norm2(self.conv1(y), style, padding), 0.2))
-        y = self.conv2(y)
-        return (y + shortcut) * 0.5**0.5
+        return (shortcut + self.conv2.forward(y)) * math.sqrt(0.5)

@@ -16,7 +16,8 @@ from boss_data.speech.kokoro.utterance import Sound, Utterance
 from boss_data.speech.kokoro.vocoder import FRAME_SAMPLES, SAMPLE_RATE, Vocoder
 
 TOKEN_BUDGET = 32_768
-FRAME_BUDGET = 12_000  # five minutes of speech
+# A second has 40 frames. The CPU's budget keeps a worker within its share of memory.
+GPU_FRAME_BUDGET, CPU_FRAME_BUDGET = 12_000, 1_000
 
 
 class Network(nn.Module):
@@ -31,6 +32,21 @@ class Network(nn.Module):
             network = cls()
         network.load_state_dict(weights, assign=True)
         return network
+
+    @classmethod
+    def with_random_weights(cls, seed: int = 0) -> "Network":
+        """Make a network that does the real one's arithmetic, and no speech, where the weights cannot be had."""
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            network = cls()
+        assert network.prosody.pitch.project.bias is not None
+        nn.init.constant_(network.prosody.pitch.project.bias, 150)  # hertz, so that it counts as voiced
+        return network
+
+    @classmethod
+    def weight_shapes(cls) -> dict[str, tuple[int, ...]]:
+        with torch.device("meta"):
+            return {name: tuple(weight.shape) for name, weight in cls().state_dict().items()}
 
 
 @dataclass(frozen=True)
@@ -70,7 +86,8 @@ class Synthesiser:
             if parameter.dim() == 4:
                 parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
         self.sample_rate, self.resample = sample_rate, resample
-        self.token_budget, self.frame_budget = Budget(batch_size, TOKEN_BUDGET), Budget(batch_size, FRAME_BUDGET)
+        self.token_budget = Budget(batch_size, TOKEN_BUDGET)
+        self.frame_budget = Budget(batch_size, CPU_FRAME_BUDGET if device == "cpu" else GPU_FRAME_BUDGET)
 
     def speak(self, utterances: Sequence[Utterance]) -> Iterator[tuple[int, Sound]]:
         """Yield each utterance's index and sound as its batch finishes."""

@@ -15,10 +15,21 @@ STRESS_SPELT = frozenset({"cantonese", "shanghainese"})
 # The network takes 512 tokens, but hurries and slurs well before that.
 PIECE_TOKENS = 220
 
-_ONSETS = {"ts": "ʦ", "tsʰ": "ʦʰ", "tɕ": "ʨ", "tɕʰ": "ʨʰ", "dʑ": "ʥ", "ʈʂ": "ꭧ", "ʈʂʰ": "ꭧʰ", "ʑ": "ʒ", "ʐ": "ɻ", "ɦ": ""}
+_ONSETS = {
+    "ts": "ʦ",
+    "tsʰ": "ʦʰ",
+    "tɕ": "ʨ",
+    "tɕʰ": "ʨʰ",
+    "dʑ": "ʥ",
+    "ʈʂ": "ꭧ",
+    "ʈʂʰ": "ꭧʰ",
+    "ʑ": "ʒ",
+    "ʐ": "ɻ",
+    "ɦ": "",
+}
 _GLIDES = {"i": "j", "u": "w", "y": "ɥ"}
 _ARROW_RHYMES = {"ɿ": "ɨ", "ʅ": "ɨ", "iɛ": "ie", "yɛ": "ye"}
-_STRESS_RHYMES = {"ɿ": "ɨ", "ɐ": "ʌ", "ɵ": "ø", "ɤ": "ɜː"}
+_STRESS_RHYMES = {"ɿ": "ɨ", "ɐ": "ʌ", "ɵ": "ø", "ɤ": "ɜː", "œ": "ɜː"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,7 @@ def _piece(clauses: Sequence[Clause], stressed: bool) -> Piece:
 
 
 def _min_frames(syllable: Syllable) -> int:
-    return 0 if len(syllable.tone) == 1 or syllable.rhyme[-1] in "ptkʔ" else 6
+    return 0 if len(syllable.tone) == 1 or syllable.rhyme[-1] in "ptkʔ" else 4
 
 
 def _split_glide(rhyme: str) -> tuple[str, str]:
@@ -94,6 +105,10 @@ def _arrow(tone: str) -> str:
 
 
 def _with_stress(syllable: Syllable) -> tuple[str, str]:
+    if syllable.rhyme in ("m", "n", "ŋ"):
+        return _ONSETS.get(syllable.onset, syllable.onset), syllable.rhyme  # a stress mark would bring a vowel with it
     glide, rhyme = _split_glide(syllable.rhyme)
+    if rhyme in ("y", "yn"):
+        glide = "ɥ"  # without it, the lips round too late
     rhyme = "".join(_STRESS_RHYMES.get(sound, sound) for sound in rhyme)
     return _ONSETS.get(syllable.onset, syllable.onset) + glide, "ˈ" + rhyme

@@ -23,6 +23,7 @@ class Utterance:
     speed: float = 1.0
     tones: tuple[Tone, ...] = ()  # none leaves the pitch as predicted
     middle_pitch: float = 0.0  # of Chao level 3, in hertz
+    own_pitch_share: float = 0.0  # how much of the predicted curve is mixed with the tones
     forced_frames: tuple[int, ...] | None = None  # each token's duration, for runs with random weights
 
 

@@ -84,9 +84,7 @@ class Body(nn.Module):
         self.pitch_conv, self.energy_conv = (Conv(1, 1, 3, stride=2) for _ in range(2))
         self.sound_conv = Conv(512, 64, 1)
         self.encode = StyleBlock(514, 1024)
-        self.decode = nn.ModuleList(
-            [*(StyleBlock(1090, 1024) for _ in range(3)), StyleBlock(1090, 512, doubles=True)]
-        )
+        self.decode = nn.ModuleList([*(StyleBlock(1090, 1024) for _ in range(3)), StyleBlock(1090, 512, doubles=True)])
         self.ups = nn.ModuleList([Upsample(512, 256, 20, 10), Upsample(256, 128, 12, 6)])
         self.noise_convs = nn.ModuleList([Conv(2 * BINS, 256, 12, stride=6), Conv(2 * BINS, 128, 1)])
         self.noise_res = nn.ModuleList([SnakeBlock(256, 7), SnakeBlock(128, 11)])

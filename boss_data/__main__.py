@@ -1,0 +1,3 @@
+from boss_data.cli import main
+
+main(prog_name="boss-data")

@@ -1,0 +1,95 @@
+"""One function for each command. Each imports what it needs, so that importing boss_data costs nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from boss_data.errors import UsageError, explaining_system_errors
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from boss_data.manifests.verify import Verification
+    from boss_data.pipeline.build import BuildResult
+    from boss_data.pipeline.builder import Builder
+    from boss_data.pipeline.sentence import Spoken
+
+AnyPath = str | PathLike[str]
+DEFAULT_VOICE = "f01"
+
+
+def list_builders() -> dict[str, str]:
+    """Return each builder's name and what it builds."""
+    from boss_data.builders import BUILDERS
+
+    return {name: builder.__doc__ or "" for name, builder in BUILDERS.items()}
+
+
+@explaining_system_errors()
+def build(
+    builder: str | Builder | None = None, *, recipe: AnyPath | None = None, progress: bool = False, **options: Any
+) -> BuildResult:
+    """Build a dataset from a builder's name, a builder, or a recipe. `options` override a builder's or a recipe's."""
+    from boss_data.builders import builder_named
+    from boss_data.pipeline import build as pipeline
+    from boss_data.pipeline.recipes import differences, read_recipe
+
+    original = None
+    if recipe is not None and builder is None:
+        read = read_recipe(Path(recipe).expanduser())
+        kind, original = builder_named(read.builder), read.original
+        given = read.options_for(kind)
+    elif recipe is not None or builder is None:
+        raise UsageError("Give either a builder's name or a recipe.")
+    elif isinstance(builder, str):
+        kind, given = builder_named(builder), {}
+    else:
+        kind, given = type(builder), builder.model_dump(exclude_unset=True)
+    result = pipeline.build(kind.with_options(given | options), progress_bar=progress)
+    if original and result.manifest:
+        result.reproduced = result.manifest.shards == original.shards
+        result.differences = list(differences(original, result.manifest))
+    return result
+
+
+@explaining_system_errors()
+def speak(
+    text: str,
+    dialect: str,
+    out: AnyPath,
+    *,
+    voice: str = DEFAULT_VOICE,
+    sample_rate: int = 16_000,
+    device: str = "auto",
+    model: AnyPath | None = None,
+) -> Spoken:
+    """Say a text in a dialect, into a WAV or FLAC file. The words are said as given, not reworded."""
+    from boss_data.pipeline.sentence import speak_to_file
+
+    folder = None if model is None else Path(model).expanduser()
+    return speak_to_file(text, dialect, Path(out).expanduser(), voice, sample_rate, device, folder)
+
+
+@explaining_system_errors()
+def sql(folders: AnyPath | Sequence[AnyPath], query: str) -> pa.Table:
+    """Run a DuckDB query over the views `samples` and `rejected` of one dataset or several."""
+    import pyarrow as pa
+
+    from boss_data.handoff.sql import Session
+
+    several = [folders] if isinstance(folders, str | PathLike) else folders
+    with closing(Session([Path(folder).expanduser() for folder in several])) as session:
+        schema, batches = session.query(query)
+        return pa.Table.from_batches(list(batches), schema)
+
+
+@explaining_system_errors()
+def verify(folder: AnyPath) -> Verification:
+    """Check a dataset's hashes and counts against its manifest."""
+    from boss_data.manifests.verify import verify
+
+    return verify(Path(folder).expanduser())

@@ -1,0 +1,29 @@
+"""What cards say of the work that datasets rest on."""
+
+from collections.abc import Sequence
+
+from boss_data.manifests.manifest import SpeechModel
+
+BOSS = 'The method: Qing Wang and others, "BoSS: Beyond-Semantic Speech", TeleAI, China Telecom.'
+KOKORO = "The speech model and the style tables behind its voices: Kokoro-82M by hexgrad (Apache-2.0)."
+
+
+def speech_provenance(model: SpeechModel) -> list[str]:
+    revision = f"revision `{model.revision}`" if model.revision else f"SHA-256 `{model.sha256}`"
+    return [
+        f"The speech is synthetic: {model.name}, {revision}, on {model.device} in {model.precision}.",
+        "The voices are blends of Kokoro's styles, not recorded speakers.",
+    ]
+
+
+def speech_limits(dialects: Sequence[str]) -> list[str]:
+    rule_driven = (
+        f"The speech in {', '.join(dialects)} is rule-driven. Kokoro was trained on none of these dialects: their "
+        "sounds are spelt for it in IPA, and their tones drawn on its pitch curve. No native speaker has checked the "
+        "result, and a score on it is not a score on native speech."
+    )
+    return [
+        *([rule_driven] if dialects else []),
+        "Readings come from dictionaries and rules, which can misread a character that has several. `pronunciation` "
+        "is what the engine was told to say.",
+    ]

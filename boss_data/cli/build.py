@@ -1,0 +1,101 @@
+"""`boss-data build`: a subcommand for each builder, with flags made from its options."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_origin
+
+import click
+
+from boss_data import api
+from boss_data.errors import UsageError
+
+if TYPE_CHECKING:
+    from boss_data.pipeline.builder import Builder
+
+_PLACEHOLDERS = {
+    "out": "DIR",
+    "model": "DIR",
+    "texts": "FILE",
+    "voices": "N|NAMES",
+    "sample_rate": "HZ",
+    "max_rejected": "SHARE",
+}
+_NUMBERS = ("limit", "seed", "workers", "batch_size")
+
+
+class _Builders(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(api.list_builders())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        from boss_data.builders import builder_named
+
+        return _command(builder_named(cmd_name))
+
+
+@click.group(cls=_Builders, invoke_without_command=True, no_args_is_help=True, subcommand_metavar="NAME [OPTIONS]")
+@click.option("--recipe", type=click.Path(path_type=Path), metavar="FILE", help="A YAML recipe, or a manifest.json.")
+@click.option("--out", metavar="DIR", help="With --recipe: the dataset's folder.")
+@click.option("--limit", metavar="N", help="With --recipe: build only the first N items of each config and split.")
+@click.option("--workers", metavar="N", help="With --recipe: processes.")
+@click.option("--replace", is_flag=True, help="With --recipe: let the build drop what the folder has.")
+@click.option("--dry-run", is_flag=True, help="With --recipe: show the plan, and write nothing.")
+@click.pass_context
+def build(context: click.Context, /, recipe: Path | None, **options: Any) -> None:
+    """Build a dataset by its name or from a recipe. NAME --help shows a builder's options.
+
+    \b
+    Examples:
+      boss-data build dialect-chitchat --limit 4
+      boss-data build --recipe out/dialect-chitchat/manifest.json --out again
+    """
+    if not context.invoked_subcommand:
+        _run(recipe=recipe, **_given(options))
+    elif recipe:
+        raise UsageError("Give either a builder's name or a recipe.")
+    elif _given(options):
+        raise UsageError(f"Put the options after the name: boss-data build {context.invoked_subcommand} [OPTIONS].")
+
+
+def _command(builder: type[Builder]) -> click.Command:
+    """Flags pass their text on untouched, so that the builder checks flags, recipes and arguments alike."""
+    flags: list[click.Parameter] = []
+    for key, field in sorted(builder.model_fields.items(), key=lambda item: _depth(builder, item[0])):
+        shown = f" Default: {field.default}." if type(field.default) in (int, str) else ""
+        placeholder = _PLACEHOLDERS.get(key, "N" if key in _NUMBERS else "NAME")
+        flags.append(
+            click.Option(
+                [f"--{key.replace('_', '-')}"],
+                help=f"{field.description}{shown}",
+                is_flag=field.annotation is bool,
+                multiple=get_origin(field.annotation) is tuple,
+                metavar=placeholder,
+            )
+        )
+    return click.Command(
+        builder.name,
+        params=flags,
+        help=f"{builder.__doc__}\n\n\b\nExample:\n  boss-data build {builder.name} {builder.example}",
+        short_help=builder.__doc__,
+        callback=lambda **options: _run(builder.name, **_given(options)),
+    )
+
+
+def _depth(builder: type[Builder], key: str) -> int:
+    """Count the classes that have an option, so that a builder's own come first."""
+    return sum(key in getattr(parent, "model_fields", ()) for parent in builder.__mro__)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value not in (None, False, ())}
+
+
+def _run(name: str | None = None, **options: Any) -> None:
+    from boss_data.cli.summary import print_summary
+
+    try:
+        result = api.build(name, progress=True, **options)
+    except KeyboardInterrupt:
+        raise click.ClickException("Stopped. Run the same command again to resume.") from None
+    print_summary(result)

@@ -1,0 +1,64 @@
+"""What a build says when it ends."""
+
+import os
+import shlex
+from datetime import timedelta
+
+import click
+
+from boss_data.cli.messages import printable
+from boss_data.cli.tables import print_table
+from boss_data.errors import first_few
+from boss_data.manifests.manifest import Manifest
+from boss_data.manifests.terms import UNKNOWN
+from boss_data.pipeline.build import BuildResult
+from boss_data.pipeline.guards import explain_rejections
+
+
+def print_summary(result: BuildResult) -> None:
+    if (manifest := result.manifest) is None:
+        print_table(["config", "split", "planned"], [[c.config, c.split, c.planned] for c in result.counts])
+        click.echo(f"Would build {sum(count.planned for count in result.counts):,} rows in {result.folder}.")
+        return
+    print_table(
+        ["config", "split", "rows", "rejected", "minutes"],
+        [[c.config, c.split, c.written, c.rejected, round(c.seconds / 60, 1)] for c in result.counts],
+    )
+    click.echo(f"Wrote {_some(manifest.rows, 'row')} in {_some(len(manifest.configs), 'config')} to {result.folder}.")
+    click.echo(printable("\n".join([*_remarks(result, manifest), "", *_next_steps(result, manifest)])), err=True)
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _remarks(result: BuildResult, manifest: Manifest) -> list[str]:
+    remarks = [
+        f"It took {timedelta(seconds=round(result.seconds))}, with {_some(result.reused, 'clip')} from the cache."
+    ]
+    if result.rejections:
+        remarks.append(f"Rejected {_some(len(result.rejections), 'row')}:\n{explain_rejections(result.rejections)}")
+    if manifest.terms.license == UNKNOWN:
+        remarks.append("The rows' licence is recorded as unknown. --license states that of your own inputs.")
+    if result.reproduced:
+        remarks.append("The shards have the same bytes as the original's.")
+    elif result.reproduced is not None:
+        cause = f" Changed since: {first_few(result.differences, 10)}." if result.differences else ""
+        remarks.append(f"The shards differ from the original's.{cause}")
+    return remarks
+
+
+def _next_steps(result: BuildResult, manifest: Manifest) -> list[str]:
+    folder = shlex.quote(str(result.folder))
+    command = f"{os.environ.get('BOSS_DATA_LAUNCHER', '')} boss-data".strip()
+    steps = [
+        "Try next:",
+        f'  {command} sql {folder} --query "SELECT config, text, duration FROM samples LIMIT 10"',
+        *([f'  {command} sql {folder} --query "FROM rejected"'] if result.rejections else []),
+        f"  {command} verify {folder}",
+        f"  In Python: datasets.load_dataset({str(result.folder)!r}, {manifest.configs[0]!r})",
+    ]
+    return [
+        *steps,
+        *(["  The same command without --limit builds the whole set."] if manifest.options["limit"] else []),
+    ]

@@ -1,0 +1,92 @@
+"""Query datasets in place with DuckDB."""
+
+import glob
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from boss_data.errors import BossDataError, UsageError
+from boss_data.manifests.folder import DatasetFolder
+from boss_data.manifests.manifest import REJECTED
+
+BATCH_ROWS = 256  # small, as a row may hold audio
+
+
+class Session:
+    """A connection with the views `samples` and `rejected`. DuckDB reads only the columns that a query names."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        if not folders:
+            raise UsageError("Give at least one dataset's folder.")
+        samples, rejected = [], []
+        for name, folder in _named(folders).items():
+            parts: dict[tuple[str, str], list[Path]] = {}
+            for shard in DatasetFolder(folder).manifest().shards:
+                parts.setdefault((shard.config, shard.split), []).append(folder / shard.path)
+            for (config, split), paths in parts.items():
+                samples.append(_select(paths, dataset=name, config=config, split=split))
+            rejected.append(_select([folder / REJECTED], dataset=name))
+        self.connection = duckdb.connect()
+        with _explaining_errors():
+            self.connection.execute("SET enable_progress_bar = false")
+            for view, selects in (("samples", samples), ("rejected", rejected)):
+                self.connection.execute(f"CREATE VIEW {view} AS {' UNION ALL BY NAME '.join(selects)}")
+
+    def query(self, statement: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        with _explaining_errors():
+            if not duckdb.extract_statements(statement):
+                raise UsageError("The query is empty.")
+            reader: pa.RecordBatchReader = self.connection.execute(statement).to_arrow_reader(BATCH_ROWS)
+        return reader.schema, _batches(reader)
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+def has_statement(text: str) -> bool:
+    """Tell whether there is more than blanks and comments."""
+    return bool(text.strip()) and (not text.lstrip().startswith("--") or bool(duckdb.tokenize(text)))
+
+
+def ends_statement(text: str) -> bool:
+    """Tell whether the last token is a semicolon, and not one in a string or a comment."""
+    tokens = duckdb.tokenize(text)
+    return bool(tokens) and text.encode()[tokens[-1][0] :].startswith(b";")
+
+
+def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    with _explaining_errors():
+        yield from reader
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        raise BossDataError(str(error)) from None
+
+
+def _named(folders: Sequence[Path]) -> dict[str, Path]:
+    """Name each dataset after its folder or, where two share a name, after its path. One given twice counts once."""
+    given = {folder.resolve(): folder for folder in folders}
+    uses = Counter(place.name for place in given)
+    return {place.name if uses[place.name] == 1 else str(folder): folder for place, folder in given.items()}
+
+
+def _select(paths: Iterable[Path], **constants: str) -> str:
+    files = []
+    for path in paths:
+        if not path.is_file():
+            raise BossDataError(f"{path} is missing. Run boss-data verify on its dataset, or build it again.")
+        files.append(_literal(glob.escape(str(path.absolute()))))
+    labels = ", ".join(f"{_literal(value)} AS {name}" for name, value in constants.items())
+    return f"SELECT {labels}, * FROM read_parquet([{', '.join(files)}], hive_partitioning = false)"
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

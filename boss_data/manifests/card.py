@@ -1,0 +1,123 @@
+"""README.md: the Hub dataset card, whose header is also what `datasets.load_dataset` reads."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from boss_data.manifests.manifest import Manifest
+from boss_data.manifests.schema import Column, card_features
+from boss_data.manifests.terms import SHAREABLE, UNKNOWN
+
+
+@dataclass(frozen=True)
+class Description:
+    """What only a builder can say of its dataset, in Markdown."""
+
+    title: str
+    summary: str
+    languages: Sequence[str]
+    tasks: Sequence[str]
+    provenance: Sequence[str]
+    limits: Sequence[str]
+    credit: Sequence[str]
+
+
+SNIPPET = """\
+import io
+
+import datasets
+import soundfile
+
+rows = datasets.load_dataset(DATASET, "{config}", split="{split}")
+row = rows.cast_column("audio", datasets.Audio(decode=False))[0]
+samples, sample_rate = soundfile.read(io.BytesIO(row["audio"]["bytes"]))
+print(row["text"], len(samples) / sample_rate)"""
+
+
+def as_text(text: str) -> str:
+    """Keep a user's words from being read as Markdown or HTML."""
+    return re.sub(r"[\\`*_\[\]<>|&~$@:]", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
+
+
+def write_card(
+    manifest: Manifest, description: Description, columns: Sequence[Column], public_options: dict[str, Any]
+) -> str:
+    first, terms = manifest.shards[0], manifest.terms
+    limit = manifest.options["limit"]
+    rejected = ", ".join(f"{check} {count}" for check, count in manifest.qc.rejected_by_check.items())
+    recipe = yaml.safe_dump({"builder": manifest.builder, "options": public_options}, sort_keys=False, width=10_000)
+    blocks = [
+        f"---\n{yaml.safe_dump(_header(manifest, description, columns), sort_keys=False, allow_unicode=True)}---",
+        f"# {description.title}",
+        description.summary + (f" This is a sample, built with `--limit {limit}`." if limit else ""),
+        _table(
+            ["Config", "Split", "Rows", "Rejected", "Minutes"],
+            ([c.config, c.split, c.written, c.rejected, f"{c.seconds / 60:.1f}"] for c in manifest.counts),
+        ),
+        "## Use",
+        "`DATASET` is this folder's path, or its name on the Hub. Decoding this way needs no FFmpeg.",
+        f"```python\n{SNIPPET.format(config=first.config, split=first.split)}\n```",
+        "## Columns",
+        _table(["Column", "Meaning"], ([f"`{column.name}`", column.meaning] for column in columns)),
+        "## Where it comes from",
+        _bullets(description.provenance),
+        "## Checks",
+        _bullets([
+            f"Every row passed these checks: {', '.join(manifest.qc.checks)}.",
+            f"Rejected: {rejected}. `rejected.parquet` has each reason." if rejected else "No row was rejected.",
+            *(f"Not checked: {gap}." for gap in manifest.qc.not_checked),
+        ]),
+        "## Limits",
+        _bullets(description.limits),
+        "## Licence",
+        f"Licence: {as_text(terms.license)}. The text {_may(terms.text_shareable)}. "
+        f"The audio {_may(terms.audio_shareable)}.",
+        "## Rebuild",
+        f"Made with boss-data {manifest.versions['boss-data']}. Save this as `recipe.yaml`, beside any file that it "
+        "names, and run `boss-data build --recipe recipe.yaml`.",
+        f"```yaml\n{recipe}```",
+        "## Credit",
+        _bullets(description.credit),
+    ]  # fmt: skip
+    return "\n\n".join(blocks) + "\n"
+
+
+def _header(manifest: Manifest, description: Description, columns: Sequence[Column]) -> dict[str, Any]:
+    configs, infos = [], []
+    for config in manifest.configs:
+        shards = [shard for shard in manifest.shards if shard.config == config]
+        splits = {shard.split: [other for other in shards if other.split == shard.split] for shard in shards}
+        files = [{"split": split, "path": [shard.path for shard in own]} for split, own in splits.items()]
+        sizes = [
+            {"name": split, "num_bytes": sum(shard.bytes for shard in own), "num_examples": sum(s.rows for s in own)}
+            for split, own in splits.items()
+        ]
+        features = card_features(columns, manifest.options["sample_rate"])
+        configs.append({"config_name": config, "data_files": files})
+        infos.append({"config_name": config, "features": features, "splits": sizes})
+    license = manifest.terms.license
+    return {
+        "pretty_name": description.title,
+        "license": license if license in SHAREABLE or license == UNKNOWN else "other",
+        "language": list(dict.fromkeys(tag.split("-")[0] for tag in description.languages)),
+        "language_bcp47": list(description.languages),
+        "task_categories": list(description.tasks),
+        "tags": ["audio", "boss-data", *(["synthetic"] if manifest.models else [])],
+        "configs": configs,
+        "dataset_info": infos,
+    }
+
+
+def _may(shareable: bool) -> str:
+    return "may be shared under it" if shareable else "is not known to be free to share"
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))

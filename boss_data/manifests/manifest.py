@@ -1,0 +1,115 @@
+"""manifest.json: what a dataset is, how it was made, and which files make it up."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from boss_data.errors import BossDataError
+
+FORMAT = "boss-data"
+FORMAT_VERSION = 1
+MANIFEST, CARD, REJECTED = "manifest.json", "README.md", "rejected.parquet"
+SHARD_PATTERN = r"^data/[\w-][\w.-]*/\w+-\d{5,}-[0-9a-f]{12}\.parquet$"
+
+
+class Shard(BaseModel):
+    path: Annotated[str, StringConstraints(pattern=SHARD_PATTERN)]
+    config: str
+    split: str
+    rows: int
+    bytes: int
+    sha256: str
+
+
+class Count(BaseModel):
+    """What became of one split of one config."""
+
+    config: str
+    split: str
+    planned: int = 0
+    written: int = 0
+    rejected: int = 0
+    seconds: float = 0
+
+
+class Input(BaseModel):
+    role: str
+    name: str
+    sha256: str
+    path: str | None = None  # None for what ships with boss-data
+
+
+class SpeechModel(BaseModel):
+    engine: str
+    name: str
+    revision: str | None
+    sha256: str
+    license: str
+    device: str
+    precision: str
+
+
+class Terms(BaseModel):
+    license: str
+    text_shareable: bool
+    audio_shareable: bool
+
+
+class Quality(BaseModel):
+    checks: list[str]
+    not_checked: list[str]
+    rejected_by_check: dict[str, int]
+
+
+class Manifest(BaseModel):
+    format: str = FORMAT
+    format_version: int = FORMAT_VERSION
+    builder: str
+    options: dict[str, Any]  # with `builder`, the recipe
+    inputs: list[Input]
+    models: list[SpeechModel]
+    versions: dict[str, str]
+    terms: Terms
+    counts: list[Count]
+    qc: Quality
+    shards: list[Shard]
+    files: dict[str, str] = {}  # the SHA-256 of the card and of the rejected rows
+
+    @property
+    def configs(self) -> list[str]:
+        """The configs that have rows."""
+        return list(dict.fromkeys(shard.config for shard in self.shards))
+
+    @property
+    def rows(self) -> int:
+        return sum(count.written for count in self.counts)
+
+    @property
+    def rejected(self) -> int:
+        return sum(count.rejected for count in self.counts)
+
+
+class ForeignManifest(BossDataError):
+    """The file is some other program's, or too damaged to tell."""
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        stored = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        raise ForeignManifest(f"{path} is not valid JSON, so it is damaged or is not a boss-data manifest.") from None
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        raise ForeignManifest(f"{path} was not written by boss-data.")
+    if stored.get("format_version") != FORMAT_VERSION:
+        raise BossDataError(
+            f"{path} has format version {stored.get('format_version')}, and this boss-data reads "
+            f"{FORMAT_VERSION}. Upgrade boss-data."
+        )
+    try:
+        return Manifest.model_validate(stored)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise BossDataError(f"{path} is damaged at {place}: {fault['msg']}. Restore it, or build anew.") from None

@@ -1,0 +1,105 @@
+"""Write rows as Parquet shards, each named after its content."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from boss_data.files import flush_to_disk, naming, sha256_of
+from boss_data.manifests.manifest import Shard
+from boss_data.manifests.schema import AUDIO
+
+SHARD_BYTES = 480_000_000  # leaves room under 500 MB for the footer
+GROUP_ROWS, GROUP_BYTES = 100, 8_000_000
+
+
+class ShardWriter:
+    """Streams one split of one config into a folder, holding one row group at a time."""
+
+    def __init__(self, folder: Path, config: str, split: str, schema: pa.Schema) -> None:
+        self.folder, self.config, self.split, self.schema = folder, config, split, schema
+        self.unnamed = folder / "data" / config / f"{split}.partial"
+        self.shards: list[Shard] = []
+        self.group: list[Mapping[str, Any]] = []
+        self.group_bytes = self.shard_rows = 0
+        self.open: tuple[BinaryIO, pq.ParquetWriter] | None = None
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        # Arrow would fill a missing column with nulls, and drop a stray one.
+        if strays := row.keys() ^ set(self.schema.names):
+            raise ValueError(f"A row and its schema differ in {sorted(strays)}")
+        self.group.append(row)
+        self.group_bytes += len(row["audio"]["bytes"])
+        if len(self.group) >= GROUP_ROWS or self.group_bytes >= GROUP_BYTES:
+            self._write_group()
+
+    def finish(self) -> list[Shard]:
+        self._write_group()
+        self._end_shard()
+        return self.shards
+
+    def abandon(self) -> None:
+        for handle in reversed(self.open or ()):
+            with suppress(OSError, ValueError):  # whatever stopped the build may stop this too
+                handle.close()
+
+    def _write_group(self) -> None:
+        if not self.group:
+            return
+        table = pa.Table.from_pylist(self.group, self.schema)
+        if self.open and self.open[0].tell() + table.nbytes > SHARD_BYTES:
+            self._end_shard()
+        with naming(self.unnamed):
+            self.open = self.open or self._start_shard()
+            self.open[1].write_table(table)
+        self.shard_rows += len(self.group)
+        self.group, self.group_bytes = [], 0
+
+    def _start_shard(self) -> tuple[BinaryIO, pq.ParquetWriter]:
+        self.unnamed.parent.mkdir(parents=True, exist_ok=True)
+        file = self.unnamed.open("wb")
+        # FLAC gains nothing from a dictionary, statistics or more compression.
+        plain = [field.name for field in self.schema if field.type != AUDIO]
+        return file, pq.ParquetWriter(
+            file,
+            self.schema,
+            compression=dict.fromkeys(plain, "zstd"),
+            use_dictionary=plain,
+            write_statistics=plain,
+            write_page_index=True,
+        )
+
+    def _end_shard(self) -> None:
+        if not self.open:
+            return
+        file, writer = self.open
+        with naming(self.unnamed), file:
+            writer.close()
+            flush_to_disk(file)
+        digest, size = sha256_of(self.unnamed), self.unnamed.stat().st_size
+        path = f"data/{self.config}/{self.split}-{len(self.shards):05}-{digest[:12]}.parquet"
+        self.unnamed.replace(self.folder / path)
+        self.shards.append(
+            Shard(path=path, config=self.config, split=self.split, rows=self.shard_rows, bytes=size, sha256=digest)
+        )
+        self.open, self.shard_rows = None, 0
+
+
+@dataclass(frozen=True)
+class Rejection:
+    id: str
+    config: str
+    split: str
+    check: str
+    reason: str
+
+
+def rejections_as_parquet(rejections: Sequence[Rejection]) -> bytes:
+    schema = pa.schema([(field.name, pa.string()) for field in fields(Rejection)])
+    encoded = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist([asdict(rejection) for rejection in rejections], schema), encoded)
+    return bytes(encoded.getvalue())

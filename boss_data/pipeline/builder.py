@@ -1,0 +1,128 @@
+"""What every builder is: its options, which are also its flags and recipe keys, and a plan."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from boss_data.errors import UsageError, first_few, unknown
+from boss_data.manifests.card import Description
+from boss_data.manifests.manifest import Input, SpeechModel, Terms
+from boss_data.manifests.schema import Column, common_columns
+from boss_data.manifests.terms import license_name
+from boss_data.pipeline.items import Item
+from boss_data.qc import signal
+
+Value = TypeVar("Value")
+
+# These change where and how a build runs, never its rows, so they are no part of its recipe.
+RUN_OPTIONS = frozenset({"out", "workers", "replace", "dry_run"})
+SAMPLE_RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
+
+
+def _listed(given: Any) -> Any:
+    """Take "a,b" and ["a,b", "c"] as lists, as people type them."""
+    parts = [given] if isinstance(given, str) else given
+    if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
+        return given
+    return [name.strip() for part in parts for name in part.split(",")]
+
+
+def usual_rate(rate: int) -> int:
+    if rate not in SAMPLE_RATES:
+        raise UsageError(f"--sample-rate {rate} is not one of {first_few(SAMPLE_RATES, 10)} Hz.")
+    return rate
+
+
+Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class Builder(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    name: ClassVar[str]
+    example: ClassVar[str]  # options worth trying first
+
+    out: UserPath | None = Field(None, description="The dataset's folder. Default: out/NAME, or out/NAME-sample.")
+    limit: int | None = Field(None, ge=1, description="Build only the first N items of each config and split.")
+    seed: int = Field(0, description="Seeds every random choice.")
+    workers: int | None = Field(None, ge=1, le=1024, description="Processes. Default: one a core, or one on a GPU.")
+    sample_rate: Annotated[int, AfterValidator(usual_rate)] = Field(16_000, description="Of the stored audio, in Hz.")
+    license: Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)] | None = Field(
+        None, description="The licence of your own inputs, such as cc-by-4.0."
+    )
+    replace: bool = Field(False, description="Let the build drop what the dataset now in the folder has.")
+    dry_run: bool = Field(False, description="Show the plan, and write nothing.")
+
+    @classmethod
+    def with_options(cls, options: Mapping[str, Any]) -> Self:
+        """Make a builder from options as typed, explaining the first that is wrong."""
+        try:
+            return cls.model_validate(options)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            option = str(fault["loc"][0])
+            if option not in cls.model_fields:
+                raise UsageError(unknown(f"{cls.name} option", option, list(cls.model_fields))) from None
+            given = fault["input"] if isinstance(fault["input"], str | int | float | Path) else "as given"
+            raise UsageError(f"--{option.replace('_', '-')} {given}: {fault['msg']}.") from None
+
+    @classmethod
+    def path_options(cls) -> set[str]:
+        return {key for key, field in cls.model_fields.items() if UserPath in get_args(field.annotation)}
+
+    @property
+    def folder(self) -> Path:
+        return self.out or Path("out", f"{self.name}-sample" if self.limit else self.name)
+
+    def rng(self, *scope: object) -> Random:
+        """Seed one choice apart from all others, so that no option or order moves it."""
+        return Random(repr((self.seed, *scope)))
+
+    def recipe_options(self, *, public: bool = False) -> dict[str, Any]:
+        """List the options that decide the rows. A public list has files' names without their folders."""
+        paths = {key: value for key, value in self if isinstance(value, Path) and key not in RUN_OPTIONS}
+        named = {key: path.absolute().name if public else str(path.absolute()) for key, path in paths.items()}
+        return self.model_dump(mode="json", exclude=set(RUN_OPTIONS), exclude_none=public) | named
+
+    @abstractmethod
+    def plan(self) -> Iterator[Item]:
+        """Yield the same Items on every call, with strata interleaved so that every prefix is balanced."""
+
+    @abstractmethod
+    def inputs(self) -> list[Input]: ...
+
+    @abstractmethod
+    def terms(self) -> Terms: ...
+
+    @abstractmethod
+    def describe(self) -> Description: ...
+
+    def columns(self) -> Sequence[Column]:
+        return common_columns(signal.MEASUREMENTS)
+
+    def checks(self) -> Sequence[str]:
+        return signal.CHECKS
+
+    def not_checked(self) -> Sequence[str]:
+        return ()
+
+    def models(self) -> list[SpeechModel]:
+        return []
+
+    def prepare(self) -> None:
+        """Get what rendering needs, before anything is written."""
+
+    def chunk_size(self) -> int:
+        return 1
+
+    def max_workers(self) -> int | None:
+        return None
+
+    def allowed_rejections(self, planned: int) -> float:
+        """How many of a config's rows may be lost before the build fails."""
+        return planned

@@ -1,0 +1,34 @@
+"""Finished clips, kept under a hash of what made them."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from boss_data.files import cache_folder, write_whole
+
+_DIGEST_BYTES = 32
+
+
+@dataclass(frozen=True)
+class ClipCache:
+    """Each file starts with its content's SHA-256, so that a damaged one is made again instead of used."""
+
+    folder: Path
+
+    @classmethod
+    def for_speech(cls) -> "ClipCache":
+        return cls(cache_folder() / "speech")
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            stored = self._path(key).read_bytes()
+        except FileNotFoundError:
+            return None
+        digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+        return content if hashlib.sha256(content).digest() == digest else None
+
+    def put(self, key: str, content: bytes) -> None:
+        write_whole(self._path(key), hashlib.sha256(content).digest() + content)
+
+    def _path(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.clip"

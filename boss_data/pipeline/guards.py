@@ -1,0 +1,60 @@
+"""Reasons not to commit a dataset."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from boss_data.errors import BossDataError, first_few
+from boss_data.files import sha256_of
+from boss_data.manifests.manifest import CARD, Count, Input, Manifest
+from boss_data.manifests.shards import Rejection
+from boss_data.pipeline.builder import Builder
+
+
+def refuse_own_inputs(folder: Path, inputs: Sequence[Input]) -> None:
+    for path in (Path(source.path) for source in inputs if source.path):
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise BossDataError(f"{folder} holds {path.name}, an input of this build. Choose another --out.")
+
+
+def refuse_losses(builder: Builder, previous: Manifest | None, configs: Collection[str]) -> None:
+    """Keep a build from dropping, unasked, what its folder holds."""
+    if previous is None or builder.replace:
+        return
+    card = builder.folder / CARD
+    if previous.builder != builder.name:
+        loss = f"holds a {previous.builder} dataset"
+    elif builder.limit and not previous.options.get("limit"):
+        loss = "holds a full dataset, and this build is limited"
+    elif dropped := [config for config in previous.configs if config not in configs]:
+        loss = f"has configs that this build lacks: {first_few(dropped)}"
+    elif card.exists() and sha256_of(card) != previous.files.get(CARD):
+        loss = f"has a {CARD} that was edited after it was built"
+    else:
+        return
+    raise BossDataError(f"{builder.folder} {loss}. Choose another --out, or add --replace to overwrite it.")
+
+
+def refuse_heavy_rejection(builder: Builder, counts: Collection[Count], rejections: Sequence[Rejection]) -> None:
+    if not any(count.written for count in counts):
+        raise BossDataError(f"Every row was rejected, so nothing was written.\n{explain_rejections(rejections)}")
+    planned = Counter[str]()
+    for count in counts:
+        planned[count.config] += count.planned
+    for config, lost in Counter(rejection.config for rejection in rejections).items():
+        if lost > builder.allowed_rejections(planned[config]):
+            own = [rejection for rejection in rejections if rejection.config == config]
+            raise BossDataError(
+                f"{config} lost {lost} of its {planned[config]} rows, so nothing was written.\n"
+                f"{explain_rejections(own)}\nCorrect them, or add --max-rejected 1 to keep the rest and list every "
+                "rejection. Finished clips are kept."
+            )
+
+
+def explain_rejections(rejections: Sequence[Rejection], most: int = 5) -> str:
+    """Give the first few reasons, each with the rows that it applies to."""
+    ids: dict[str, list[str]] = {}
+    for rejection in rejections:
+        ids.setdefault(f"({rejection.check}) {rejection.reason}", []).append(rejection.id)
+    lines = [f"  {first_few(rows, 3)}: {reason}" for reason, rows in list(ids.items())[:most]]
+    return "\n".join([*lines, *([f"  and {len(ids) - most} more reasons"] if len(ids) > most else [])])

@@ -1,0 +1,82 @@
+"""Read a recipe: a YAML file, or a built dataset's manifest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from boss_data.errors import BossDataError, first_few
+from boss_data.manifests.manifest import FORMAT, MANIFEST, Manifest, read_manifest
+from boss_data.pipeline.builder import Builder
+
+MAX_RECIPE_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    builder: str
+    options: dict[str, Any]
+    folder: Path
+    original: Manifest | None = None
+
+    def options_for(self, builder: type[Builder]) -> dict[str, Any]:
+        """Give the options, with relative paths counted from the recipe's folder."""
+        paths = builder.path_options()
+        return {
+            key: self.folder / Path(value).expanduser() if key in paths and isinstance(value, str) else value
+            for key, value in self.options.items()
+        }
+
+
+class _StrictLoader(yaml.BaseLoader):
+    """Leaves every value as text for its option to read, so that 010 is not 8, and refuses a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping: dict[Any, Any] = {}
+        for key_node, value_node in node.value:
+            if (key := str(key_node.value).strip().lower().lstrip("-").replace("-", "_")) in mapping:
+                raise yaml.MarkedYAMLError(problem=f'"{key}" is given twice', problem_mark=key_node.start_mark)
+            value = self.construct_object(value_node, deep=True)
+            mapping[key] = None if value in ("", "~", "null") else value
+        return mapping
+
+
+def read_recipe(path: Path) -> Recipe:
+    path = path / MANIFEST if path.is_dir() else path
+    if not path.is_file():
+        raise BossDataError(f"There is no recipe {path}.")
+    if path.suffix.lower() == ".json" and (path.name == MANIFEST or f'"{FORMAT}"'.encode() in path.read_bytes()):
+        manifest = read_manifest(path)
+        return Recipe(manifest.builder, manifest.options, path.parent, manifest)
+    if path.stat().st_size > MAX_RECIPE_BYTES:
+        raise BossDataError(f"{path} is over {MAX_RECIPE_BYTES // 10**6} MB, which is too large for a recipe.")
+    try:
+        recipe = yaml.load(path.read_bytes(), _StrictLoader)
+    except yaml.MarkedYAMLError as error:
+        place = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
+        raise BossDataError(f"{path}{place} is not a valid recipe: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise BossDataError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.") from None
+    except RecursionError:
+        raise BossDataError(f"{path} is nested too deeply to be a recipe.") from None
+    if not isinstance(recipe, dict) or not isinstance(recipe.get("builder"), str):
+        raise BossDataError(f'{path} names no builder. Start it with a line such as "builder: dialect-chitchat".')
+    if strays := sorted(recipe.keys() - {"builder", "options"}):
+        raise BossDataError(f'{path} has {first_few(strays)} at its top. Indent options under "options:".')
+    if not isinstance(options := recipe.get("options") or {}, dict):
+        raise BossDataError(f'{path} must have lines such as "limit: 4" indented under "options:".')
+    return Recipe(recipe["builder"], {key: value for key, value in options.items() if value is not None}, path.parent)
+
+
+def differences(original: Manifest, rebuilt: Manifest) -> Iterator[str]:
+    """Name what could explain a rebuild's other bytes."""
+    hashes = {source.role: source.sha256 for source in original.inputs}
+    yield from (source.name for source in rebuilt.inputs if hashes.get(source.role) != source.sha256)
+    yield from (f"option {key}" for key, value in original.options.items() if rebuilt.options.get(key) != value)
+    if original.models != rebuilt.models:
+        yield "the model or device"
+    yield from (
+        f"{name} (was {old})" for name, old in original.versions.items() if rebuilt.versions.get(name, old) != old
+    )

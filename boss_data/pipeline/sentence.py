@@ -1,0 +1,47 @@
+"""Speak one sentence into a file, by the same path and with the same checks as a row."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from boss_data.audio import codec
+from boss_data.errors import ItemFault, UsageError
+from boss_data.files import write_whole
+from boss_data.pipeline.builder import usual_rate
+from boss_data.pipeline.cache import ClipCache
+from boss_data.pipeline.executors import LocalWorkers
+from boss_data.pipeline.speak import Speak
+from boss_data.qc import signal
+from boss_data.speech.dialects import dialect_named
+from boss_data.speech.engine import Line
+from boss_data.speech.voices import voice_named
+
+CONTAINERS = {".wav": "WAV", ".flac": "FLAC"}
+
+
+@dataclass(frozen=True)
+class Spoken:
+    path: Path
+    pronunciation: str
+    duration: float
+
+
+def speak_to_file(
+    text: str, dialect: str, out: Path, voice: str, sample_rate: int, device: str, model: Path | None
+) -> Spoken:
+    line = Line(text, dialect_named(dialect).name, voice_named(voice))
+    if (container := CONTAINERS.get(out.suffix.lower())) is None:
+        raise UsageError(f"--out {out} must end in .wav or .flac.")
+    from boss_data.speech.kokoro.engine import Kokoro
+
+    engine = Kokoro.choose(usual_rate(sample_rate), device.lower(), model=model)
+    script = engine.script(line)  # a text that cannot be read should not wait for a download
+    engine.fetch()
+    # In a worker, for the clip may later be a row and must have a row's bytes.
+    with LocalWorkers(1) as worker:
+        [clip] = worker.submit(Speak.render, [Speak(line, engine, ClipCache.for_speech())]).result()
+    if isinstance(clip, ItemFault):
+        raise clip
+    measured = signal.measure(clip.flac)
+    signal.check(measured, clip.syllables)
+    write_whole(out, codec.encode(*codec.decode(clip.flac), container))
+    return Spoken(out, script.pronunciation, measured.duration)

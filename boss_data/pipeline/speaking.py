@@ -1,0 +1,102 @@
+"""What the builders that synthesise speech share."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from boss_data.files import sha256_of
+from boss_data.manifests.manifest import Input, SpeechModel
+from boss_data.manifests.schema import TEXT, Column
+from boss_data.pipeline.builder import Builder, UserPath
+from boss_data.pipeline.cache import ClipCache
+from boss_data.pipeline.items import Item
+from boss_data.pipeline.speak import Speak
+from boss_data.speech.dialects import DIALECTS
+from boss_data.speech.engine import Engine, Line
+from boss_data.speech.phonology.markup import without_readings
+from boss_data.speech.voices import VOICE_TABLE, Voice, draw_pool, take_turns, voice_named
+
+SPEECH_COLUMNS = [
+    Column("speaker_sex", TEXT, "`female` or `male`, as the voice was designed"),
+    Column("engine", TEXT, "The engine that spoke the row"),
+    Column("pronunciation", TEXT, "IPA, a space between syllables, each ending in its Chao tone digits"),
+    Column("text_origin", TEXT, "`model-written` or `user`"),
+]
+USUAL_REJECTED_SHARE, USUAL_REJECTED_ROWS = 0.1, 5
+
+
+def _comma_separated(given: Any) -> Any:
+    return ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) if type(given) is int else given
+
+
+class SpeakingBuilder(Builder):
+    engine: Literal["kokoro"] = Field("kokoro", description="The speech engine.")
+    model: UserPath | None = Field(None, description="A folder holding the model, instead of downloading it.")
+    device: str = Field("auto", description="cpu, cuda, cuda:N or mps; auto takes the best present.")
+    batch_size: int | None = Field(None, ge=1, le=1024, description="Most clips a batch. Default: 64, or 1 on a CPU.")
+    voices: Annotated[str, BeforeValidator(_comma_separated)] = Field(
+        "30", description="The size of each pool of voices, or voices by name: f01,m07."
+    )
+    max_rejected: float | None = Field(
+        None, ge=0, le=1, description="The share of a config that may be rejected. Default: 0.1, or five rows."
+    )
+
+    @cached_property
+    def speech_engine(self) -> Engine[Any]:
+        from boss_data.speech.kokoro.engine import Kokoro
+
+        return Kokoro.choose(self.sample_rate, self.device.lower(), self.batch_size, self.model)
+
+    def voice_turns(self, scope: str) -> Iterator[Voice]:
+        """Yield the voices of a seeded pool, evenly and without end."""
+        if self.voices.isdecimal():
+            pool = draw_pool(int(self.voices), self.rng("pool", scope))
+        else:
+            pool = list(dict.fromkeys(voice_named(name) for name in self.voices.split(",")))
+        return take_turns(pool, self.rng("turns", scope))
+
+    def spoken_item(self, id: str, config: str, line: Line, **columns: Any) -> Item:
+        columns |= {
+            "text": without_readings(line.text),
+            "language": DIALECTS[line.dialect].language,
+            "speaker": line.voice.name,
+            "speaker_sex": line.voice.sex,
+            "engine": self.engine,
+            "speech_origin": self.speech_engine.speech_origin(line.dialect),
+        }
+        return Item(id, config, "test", columns, Speak(line, self.speech_engine, self._cache))
+
+    def inputs(self) -> list[Input]:
+        return [Input(role="voices", name=VOICE_TABLE.name, sha256=sha256_of(VOICE_TABLE))]
+
+    def columns(self) -> Sequence[Column]:
+        return [*super().columns(), *SPEECH_COLUMNS]
+
+    def checks(self) -> Sequence[str]:
+        return ["reading", *super().checks()]
+
+    def not_checked(self) -> Sequence[str]:
+        return ["whether a recogniser hears the text in each clip", "how the clips sound to listeners"]
+
+    def models(self) -> list[SpeechModel]:
+        return [self.speech_engine.model]
+
+    def prepare(self) -> None:
+        self.speech_engine.fetch()
+
+    def chunk_size(self) -> int:
+        return self.speech_engine.lines_at_once
+
+    def max_workers(self) -> int | None:
+        return self.speech_engine.max_workers
+
+    def allowed_rejections(self, planned: int) -> float:
+        if self.max_rejected is not None:
+            return round(self.max_rejected * planned, 6)
+        return max(USUAL_REJECTED_SHARE * planned, USUAL_REJECTED_ROWS)
+
+    @cached_property
+    def _cache(self) -> ClipCache:
+        return ClipCache.for_speech()

@@ -1,0 +1,44 @@
+"""A worker process: it answers pickled calls from standard input, and dies as soon as that closes."""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+from typing import Any
+
+from boss_data.errors import BossDataError
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the answers
+    calls = queue.SimpleQueue[bytes]()
+    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+    while True:
+        answer = pickle.dumps(_answer(calls.get()))
+        try:
+            answers.write(answer)
+            answers.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+
+def _listen(calls: "queue.SimpleQueue[bytes]") -> None:
+    try:
+        while True:
+            calls.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)  # the parent has finished or died, even by SIGKILL
+
+
+def _answer(call: bytes) -> tuple[Any, Exception | None]:
+    try:
+        return pickle.loads(call)(), None
+    except (BossDataError, OSError) as error:
+        return None, error
+    except MemoryError:
+        return None, BossDataError("A worker ran out of memory. Run the same command with fewer --workers.")
+    except Exception:
+        return None, RuntimeError(f"A worker failed.\n{traceback.format_exc()}")

@@ -1,0 +1,41 @@
+"""Sentences to speak: a built-in bank's, or a user's."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from boss_data.errors import BossDataError
+from boss_data.sources.tables import read_table
+
+BANKS = Path(__file__).parent / "banks"
+CHITCHAT_BANK = BANKS / "chitchat.tsv"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    id: str
+    topic: str | None
+    mandarin: str
+    wordings: dict[str, str]  # by dialect
+    place: str  # in its file
+
+
+def read_sentences(path: Path, dialects: Sequence[str]) -> list[Sentence]:
+    sentences: dict[str, Sentence] = {}
+    times_seen = Counter[str]()
+    for row in read_table(path, "text", ["id", "topic", *dialects]):
+        text = row.cells["text"]
+        if not (id := row.cells.get("id")):
+            # Taken from the text, an id outlasts the adding and removing of other lines.
+            id = hashlib.sha256(text.encode()).hexdigest()[:12]
+            times_seen[id] += 1
+            id += f"-{times_seen[id]}" if times_seen[id] > 1 else ""
+        if id in sentences:
+            raise BossDataError(
+                f'{path} has the id "{id}" on {sentences[id].place} and on {row.place}. Give each row its own.'
+            )
+        wordings = {dialect: row.cells[dialect] for dialect in dialects if dialect in row.cells}
+        sentences[id] = Sentence(id, row.cells.get("topic"), text, wordings, row.place)
+    return list(sentences.values())

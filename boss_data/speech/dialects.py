@@ -1,0 +1,32 @@
+"""The varieties of Chinese that boss-data speaks."""
+
+from dataclasses import dataclass
+
+from boss_data.errors import UsageError, unknown
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str  # also that of its module in `phonology`
+    language: str  # BCP 47, which has no registered tags for the dialects of Mandarin
+    reads_pinyin: bool  # whether an inline reading written for Mandarin serves it too
+
+
+MANDARIN = "mandarin"
+DIALECTS = {
+    dialect.name: dialect
+    for dialect in (
+        Dialect("cantonese", "yue", reads_pinyin=False),
+        Dialect("henan", "cmn-x-henan", reads_pinyin=True),
+        Dialect("northeastern", "cmn-x-dongbei", reads_pinyin=True),
+        Dialect("shanghainese", "wuu", reads_pinyin=False),
+        Dialect("sichuanese", "cmn-x-sichuan", reads_pinyin=True),
+        Dialect(MANDARIN, "cmn", reads_pinyin=True),
+    )
+}
+
+
+def dialect_named(name: str) -> Dialect:
+    if (dialect := DIALECTS.get(name.strip().lower())) is None:
+        raise UsageError(unknown("dialect", name, list(DIALECTS)))
+    return dialect

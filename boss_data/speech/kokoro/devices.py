@@ -1,0 +1,25 @@
+"""Choose where the network runs."""
+
+import torch
+
+from boss_data.errors import UsageError
+
+
+def choose_device(name: str) -> str:
+    """Turn "auto", "cpu", "mps", "cuda" or "cuda:N" into a device that is present."""
+    present = [
+        *(["cuda"] if torch.cuda.is_available() else []),
+        *(["mps"] if torch.backends.mps.is_available() else []),
+        "cpu",
+    ]
+    present += [f"cuda:{index}" for index in range(torch.cuda.device_count() if "cuda" in present else 0)]
+    if name == "auto":
+        return present[0]
+    if name not in present:
+        raise UsageError(f'This machine has no device "{name}" that torch can use. It has {", ".join(present)}.')
+    return name
+
+
+def describe_device(device: str) -> str:
+    """Name the class of a device, whose members round alike."""
+    return f"cpu-{torch.backends.cpu.get_cpu_capability().lower()}" if device == "cpu" else device.partition(":")[0]

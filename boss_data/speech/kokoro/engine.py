@@ -1,0 +1,133 @@
+"""The built-in engine: a dialect's phonology in front of Kokoro-82M."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from boss_data.audio.level import levelled
+from boss_data.errors import BossDataError
+from boss_data.manifests.manifest import SpeechModel
+from boss_data.manifests.terms import UNKNOWN
+from boss_data.speech.dialects import MANDARIN
+from boss_data.speech.engine import Line
+from boss_data.speech.kokoro import weights
+from boss_data.speech.kokoro.devices import choose_device, describe_device
+from boss_data.speech.kokoro.network import Network, Synthesiser
+from boss_data.speech.kokoro.spelling import STRESS_SPELT, spell
+from boss_data.speech.kokoro.utterance import Utterance
+from boss_data.speech.kokoro.vocoder import SAMPLE_RATE
+from boss_data.speech.phonology.reader import pronounce
+from boss_data.speech.phonology.syllables import syllables_of, transcription
+
+# Raise this when the same utterances would give other samples. Changes to readings or spelling need no raise.
+SOUND_VERSION = 1
+SPEED = 0.88  # Kokoro's own pace is too quick to carry tones
+# Kokoro's pitch has Mandarin's tones, faintly, and intonation that drawn tones lack. A mix is clearer than either.
+MANDARIN_OWN_PITCH = 0.45
+GPU_BATCH_SIZE = 64
+BATCHES_AT_ONCE = 4  # so that sorting by length has some choice
+
+
+@dataclass(frozen=True)
+class KokoroScript:
+    key: str
+    pronunciation: str
+    syllables: int
+    utterances: tuple[Utterance, ...]
+
+
+@dataclass(frozen=True)
+class Kokoro:
+    weights: weights.Weights
+    device: str
+    batch_size: int
+    sample_rate: int
+
+    @classmethod
+    def choose(
+        cls, sample_rate: int, device: str = "auto", batch_size: int | None = None, model: Path | None = None
+    ) -> "Kokoro":
+        device = choose_device(device)
+        batch_size = batch_size or (1 if device == "cpu" else GPU_BATCH_SIZE)
+        return cls(weights.Weights.of(model), device, batch_size, sample_rate)
+
+    @property
+    def half_precision(self) -> bool:
+        return self.device.startswith("cuda")
+
+    @property
+    def model(self) -> SpeechModel:
+        pinned = self.weights.sha256 == weights.SHA256
+        return SpeechModel(
+            engine="kokoro",
+            name=weights.REPOSITORY if pinned else "a local Kokoro model",
+            revision=weights.REVISION if pinned else None,
+            sha256=self.weights.sha256,
+            license="apache-2.0" if pinned else UNKNOWN,
+            device=describe_device(self.device),
+            precision="float16" if self.half_precision else "float32",
+        )
+
+    @property
+    def lines_at_once(self) -> int:
+        return 1 if self.batch_size == 1 else self.batch_size * BATCHES_AT_ONCE
+
+    @property
+    def max_workers(self) -> int | None:
+        return None if self.device == "cpu" else 1
+
+    def speech_origin(self, dialect: str) -> str:
+        return "model" if dialect == MANDARIN else "rule-driven"
+
+    def fetch(self) -> None:
+        self.weights.fetch()
+
+    def script(self, line: Line) -> KokoroScript:
+        clauses, voice = pronounce(line.text, line.dialect), line.voice
+        style = voice.timbre + (voice.stress_manner if line.dialect in STRESS_SPELT else voice.manner)
+        own_pitch = MANDARIN_OWN_PITCH if line.dialect == MANDARIN else 0.0
+        utterances = tuple(
+            Utterance(piece.tokens, style, SPEED * voice.pace, piece.tones, voice.pitch, own_pitch)
+            for piece in spell(clauses, line.dialect)
+        )
+        # A clip's last bits depend on its batch, so batched clips must not stand in for those spoken alone.
+        model, batched = self.model, self.batch_size > 1
+        decisive = (SOUND_VERSION, model.sha256, model.device, model.precision, batched, self.sample_rate, utterances)
+        key = hashlib.sha256(repr(decisive).encode()).hexdigest()
+        return KokoroScript(key, transcription(clauses), len(syllables_of(clauses)), utterances)
+
+    def speak(self, scripts: Sequence[KokoroScript]) -> Iterator[tuple[int, np.ndarray]]:
+        places = [(index, part) for index, script in enumerate(scripts) for part in range(len(script.utterances))]
+        parts: list[dict[int, np.ndarray]] = [{} for _ in scripts]
+        for position, sound in synthesiser(self).speak([scripts[index].utterances[part] for index, part in places]):
+            index, part = places[position]
+            parts[index][part] = sound.samples
+            if len(parts[index]) == len(scripts[index].utterances):
+                whole = np.concatenate([parts[index].pop(part) for part in sorted(parts[index])])
+                yield index, levelled(whole, self.sample_rate)
+
+
+@lru_cache(maxsize=1)
+def synthesiser(engine: Kokoro) -> Synthesiser:
+    from safetensors import SafetensorError
+    from safetensors.torch import load_file
+    from torchaudio.functional import resample
+
+    engine.fetch()
+    try:
+        network = Network.with_weights(load_file(engine.weights.converted))
+    except SafetensorError:
+        raise BossDataError(f"{engine.weights.converted} is damaged. Delete it, and run the command again.") from None
+    return Synthesiser(
+        network,
+        engine.device,
+        batch_size=engine.batch_size,
+        half_precision=engine.half_precision,
+        sample_rate=engine.sample_rate,
+        # torchaudio's default filter is so short that sibilants fold back below the new Nyquist frequency.
+        resample=partial(resample, orig_freq=SAMPLE_RATE, new_freq=engine.sample_rate, lowpass_filter_width=64),
+    )

@@ -1,0 +1,85 @@
+"""Find Kokoro's ONNX file, and keep a copy of its weights in the form that the torch network loads."""
+
+import errno
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from boss_data.errors import BossDataError
+from boss_data.files import cache_folder, sha256_of, write_whole
+
+REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
+REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
+FILE = "onnx/model.onnx"
+SHA256 = "8fbea51ea711f2af382e88c833d9e288c6dc82ce5e98421ea61c058ce21a34cb"
+CONVERSION_VERSION = 1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Weights:
+    sha256: str
+    converted: Path
+    local_model: Path | None
+
+    @classmethod
+    def of(cls, model: Path | None) -> "Weights":
+        """Name the weights in a user's folder or file, or the pinned ones, without fetching anything."""
+        if model is not None:
+            places = (model, model / "model.onnx", model / FILE)
+            if (found := next((place for place in places if place.is_file()), None)) is None:
+                raise BossDataError(f"There is no model.onnx in {model}. Give --model a copy of {REPOSITORY}.")
+            model = found
+        digest = sha256_of(model) if model else SHA256
+        return cls(digest, cache_folder() / "models" / f"kokoro-{digest[:16]}-{CONVERSION_VERSION}.safetensors", model)
+
+    def fetch(self) -> None:
+        if self.converted.exists():
+            return
+        self.converted.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.converted.with_suffix(".lock")):
+            if not self.converted.exists():
+                write_whole(self.converted, _converted(self.local_model or download()))
+
+
+def download() -> Path:
+    from huggingface_hub import hf_hub_download
+
+    log.info("Getting %s (326 MB, once).", REPOSITORY)
+    try:
+        model = Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
+    except Exception as error:  # the Hub's client and its transports share no narrower class
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
+            raise
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        place = "HF_ENDPOINT" if os.environ.get("HF_ENDPOINT") else "the Hugging Face Hub"
+        raise BossDataError(
+            f"Could not download {REPOSITORY} from {place}: {cause}. Check the connection and run the same command "
+            f"again, or download its {FILE} elsewhere and pass --model DIR."
+        ) from None
+    if sha256_of(model) != SHA256:
+        raise BossDataError(f"The download at {model.resolve()} is damaged. Delete it, and run the command again.")
+    return model
+
+
+def _converted(model: Path) -> bytes:
+    import safetensors.numpy
+    from google.protobuf.message import DecodeError
+
+    from boss_data.speech.kokoro.convert import read_weights
+    from boss_data.speech.kokoro.network import Network
+
+    remedy = f"Give --model a whole copy of {FILE} from {REPOSITORY}."
+    try:
+        weights = read_weights(model)
+    except DecodeError:
+        raise BossDataError(f"{model} is cut short, or is not an ONNX model. {remedy}") from None
+    if {name: (array.shape, str(array.dtype)) for name, array in weights.items()} != {
+        name: (shape, "float32") for name, shape in Network.weight_shapes().items()
+    }:
+        raise BossDataError(f"{model} does not hold Kokoro-82M v1.0 in float32. {remedy}")
+    return safetensors.numpy.save(weights)
