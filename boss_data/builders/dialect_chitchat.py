@@ -1,5 +1,6 @@
 """BoSS section 5.1: everyday openers, in five dialects and in Mandarin as the control."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ from boss_data.pipeline.speaking import SpeakingBuilder
 from boss_data.sources.texts import CHITCHAT_BANK, Sentence, read_sentences
 from boss_data.speech.dialects import DIALECTS, MANDARIN, dialect_named
 from boss_data.speech.engine import Line
+from boss_data.speech.phonology.characters import simplified
 from boss_data.speech.phonology.markup import without_readings
 
 WORDED = [dialect for dialect in DIALECTS if dialect != MANDARIN]
@@ -153,4 +155,9 @@ def _wording(sentence: Sentence, dialect: str) -> str:
 
 
 def _has_own_wording(sentence: Sentence, dialect: str) -> bool:
-    return without_readings(_wording(sentence, dialect)) != without_readings(sentence.mandarin)
+    """Tell whether the words differ from the Mandarin in more than script and punctuation."""
+    own, mandarin = (
+        re.sub(r"\W", "", simplified(without_readings(text)))
+        for text in (_wording(sentence, dialect), sentence.mandarin)
+    )
+    return own != mandarin

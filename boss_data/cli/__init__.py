@@ -1,6 +1,8 @@
 """The `boss-data` command: thin click commands over the API."""
 
+import io
 import logging
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,8 @@ class _Commands(click.Group):
     """Turns our errors into a message and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # results hold Chinese and IPA, whatever the locale
         log, handler = logging.getLogger("boss_data"), Messages()
         log.setLevel(logging.INFO)
         log.addHandler(handler)

@@ -49,6 +49,8 @@ def _answer(session: Session, query: str, style: str) -> None:
     from boss_data.cli import tables
 
     schema, batches = session.query(query)
+    if not schema.names:
+        return
     rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
     {"table": tables.print_table, "csv": tables.print_csv, "json": tables.print_json}[style](schema.names, rows)
 
@@ -73,7 +75,7 @@ def _prompt(session: Session, style: str) -> None:
 
 
 def _statements(first_prompt: str, next_prompt: str) -> Iterator[str]:
-    from boss_data.handoff.sql import ends_statement, has_statement
+    from boss_data.handoff.sql import split_statements
 
     text = ""
     with suppress(EOFError):
@@ -81,11 +83,7 @@ def _statements(first_prompt: str, next_prompt: str) -> Iterator[str]:
             line = input(next_prompt if text else first_prompt)
             if not text and line.strip().rstrip(";").lower() in LEAVE:
                 return
-            text += f"{line}\n"
-            if not has_statement(text):
-                text = ""
-            elif ends_statement(text):
-                yield text
-                text = ""
+            statements, text = split_statements(f"{text}{line}\n")
+            yield from statements
     if text:
         yield text

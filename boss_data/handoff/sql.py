@@ -1,6 +1,7 @@
 """Query datasets in place with DuckDB."""
 
 import glob
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,22 +41,25 @@ class Session:
         with _explaining_errors():
             if not duckdb.extract_statements(statement):
                 raise UsageError("The query is empty.")
-            reader: pa.RecordBatchReader = self.connection.execute(statement).to_arrow_reader(BATCH_ROWS)
+            if (result := self.connection.sql(statement)) is None:
+                return pa.schema([]), iter(())
+            reader: pa.RecordBatchReader = result.to_arrow_reader(BATCH_ROWS)
         return reader.schema, _batches(reader)
 
     def close(self) -> None:
         self.connection.close()
 
 
-def has_statement(text: str) -> bool:
-    """Tell whether there is more than blanks and comments."""
-    return bool(text.strip()) and (not text.lstrip().startswith("--") or bool(duckdb.tokenize(text)))
+def split_statements(text: str) -> tuple[list[str], str]:
+    """Return the statements that a semicolon has ended, and the start of the next. Bare comments are left out."""
+    encoded = text.encode()  # DuckDB counts in bytes
+    ends = [start for start, _ in duckdb.tokenize(text) if encoded[start : start + 1] == b";"]
+    *whole, rest = (encoded[after + 1 : end].decode() for after, end in zip([-1, *ends], [*ends, None], strict=True))
+    return list(filter(_has_code, whole)), rest if _has_code(rest) else ""
 
 
-def ends_statement(text: str) -> bool:
-    """Tell whether the last token is a semicolon, and not one in a string or a comment."""
-    tokens = duckdb.tokenize(text)
-    return bool(tokens) and text.encode()[tokens[-1][0] :].startswith(b";")
+def _has_code(text: str) -> bool:
+    return bool(re.sub(r"--.*|/\*(?s:.*?)\*/", "", text).strip())
 
 
 def _batches(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:

@@ -4,19 +4,20 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from boss_data.errors import BossDataError, first_few
 
 MAX_BYTES, MAX_ROWS = 1_000_000_000, 1_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5hkscs", "cp950"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs"]
 SEPARATORS = "\t,;|，；"  # the tab is first, so that under a lone heading a comma is part of the sentence
 HEADER_WITHIN_LINES = 30
 OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".rtf", ".pdf", ".zip", ".gz")
@@ -43,11 +44,11 @@ def read_table(path: Path, key: str, others: Sequence[str]) -> list[Row]:
         records = _text_records(path, _decoded(path), wanted)
     rows: list[Row] = []
     for place, record in records:
-        if len(rows) == MAX_ROWS:
-            raise _too_many_rows(path)
         cells = _wanted_cells(record, wanted, f"{path}, {place},")
         if cells and key not in cells:
             raise BossDataError(f'{path}, {place}, has no "{key}". Fill it in, or remove the row.')
+        if cells and len(rows) == MAX_ROWS:
+            raise _too_many_rows(path)
         if cells:
             rows.append(Row(place, cells))
         elif filled := [name for name, value in record if value not in (None, "") and str(value).strip()]:
@@ -89,10 +90,13 @@ def _too_many_rows(path: Path) -> BossDataError:
 def _decoded(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise BossDataError(f"{path} is larger than {MAX_BYTES // 10**9} GB, which is the limit. Split it.")
-    match = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
-        raise BossDataError(f"{path} is not text in UTF-8, UTF-16, GB 18030 or Big5. Save it as UTF-8.")
-    return text
+    content = path.read_bytes()
+    # charset-normalizer takes short GBK files for Big5, which gives other, readable characters.
+    encoding = chardet.detect(content, include_encodings=ENCODINGS, no_match_encoding=None, compat_names=False)
+    with suppress(UnicodeDecodeError):
+        if encoding["encoding"] and "\0" not in (text := content.decode(encoding["encoding"])):
+            return text
+    raise BossDataError(f"{path} is not text in UTF-8, UTF-16, GB 18030 or Big5. Save it as UTF-8.")
 
 
 def _lines(text: str) -> Iterator[str]:

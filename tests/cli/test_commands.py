@@ -1,0 +1,90 @@
+import os
+import pty
+import socket
+import subprocess
+import sys
+import wave
+from pathlib import Path
+
+import pytest
+
+BUILD = ("build", "dialect-chitchat")
+
+
+def test_the_first_build_reports_its_result_and_what_to_try_next(sample):
+    done = sample[1]
+    assert done.stdout.endswith("Wrote 24 rows in 6 configs to out/dialect-chitchat-sample.\n")
+    assert "boss-data sql out/dialect-chitchat-sample --query" in done.stderr
+
+
+def test_list_gives_a_line_for_each_builder(cli):
+    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == ["dialect-chitchat"]
+
+
+def test_a_dry_run_counts_the_full_set(cli):
+    assert "Would build 900 rows in out/dialect-chitchat." in cli(*BUILD, "--dry-run").stdout
+    assert not list(Path().iterdir())
+
+
+def test_speak_writes_a_file_and_prints_the_pronunciation(engine, cli):
+    done = cli("speak", "你好", "--dialect", "Cantonese", "--out", "new/hi.WAV", "--sample-rate", 24_000)
+    assert done.stdout == "nei23 hou25\n"
+    with wave.open("new/hi.WAV") as file:
+        assert file.getframerate() == 24_000
+        assert 0.4 < file.getnframes() / 24_000 < 2
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ((*BUILD, "--dialect", "cantonise"), 2, 'There is no dialect "cantonise". Did you mean "cantonese"?'),
+        (("speak", "你好", "--dialect", "hakka", "--out", "a.wav"), 2, "The choices are cantonese, henan"),
+        (("speak", "你好", "--dialect", "henan", "--out", "a.mp3"), 2, "must end in .wav or .flac"),
+        (("speak", "你好あ", "--dialect", "henan", "--out", "a.wav"), 1, '"あ" (U+3042) has no reading'),
+        (("build", "chitchat"), 2, 'Did you mean "dialect-chitchat"?'),
+        (("build", "--limit", 1, "dialect-chitchat"), 2, "Put the options after the name"),
+        ((*BUILD, "--limit", 0), 2, "--limit 0: "),
+        ((*BUILD, "--sample-rate", 16), 2, "--sample-rate 16 is not one of"),
+        ((*BUILD, "--device", "tpu"), 2, 'no device "tpu"'),
+        ((*BUILD, "--voices", 81), 2, "1 to 80 voices"),
+        ((*BUILD, "--license", "mit"), 2, "--license applies to your own sentences"),
+        ((*BUILD, "--texts", "missing.csv"), 1, "There is no file missing.csv"),
+        ((*BUILD, "--texts", sys.executable), 1, "is not text"),
+        ((*BUILD, "--model", "nowhere"), 1, "There is no model.onnx in nowhere"),
+        (("sql", "nowhere", "--query", "SELECT 1"), 1, "there is no such folder"),
+    ],
+)
+def test_a_mistake_gets_a_clear_message_and_writes_nothing(cli, words, status, message):
+    done = cli(*words)
+    assert (done.exit_code, done.stdout) == (status, "")
+    assert message in done.stderr
+    assert not list(Path().iterdir())
+
+
+def test_an_unreachable_model_gets_a_clear_message(tmp_path):
+    with socket.socket() as closed:  # bound, so that the port is ours, but not listening
+        closed.bind(("127.0.0.1", 0))
+        environment = {
+            **{name: value for name, value in os.environ.items() if "proxy" not in name.lower()},
+            "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            **{name: str(tmp_path / name) for name in ("HF_HOME", "HF_HUB_CACHE", "BOSS_DATA_CACHE")},
+        }
+        command = [sys.executable, "-m", "boss_data", *BUILD]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "Could not download onnx-community/Kokoro-82M-v1.0-ONNX" in done.stderr
+    assert "--model DIR" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_prompt_goes_on_after_a_mistake(sample):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"SELECT oops;\nSELECT count(*) * 1000\nFROM samples;\n.quit\n")
+    command = [sys.executable, "-m", "boss_data", "sql", str(sample[0])]
+    done = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)
+    os.close(keyboard)
+    os.close(terminal)
+    assert done.returncode == 0
+    assert "oops" in done.stderr
+    assert "24000" in done.stdout

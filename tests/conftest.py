@@ -1,0 +1,82 @@
+"""Shared fixtures. They import what they need, so that the CUDA tests run with only torch installed."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# Without these, `datasets` reports to the Hub on loading even a local folder.
+os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Keep the tests out of the user's caches, but for the Hub's downloads."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("cache")
+        patch.setenv("BOSS_DATA_CACHE", str(folder))
+        patch.setenv("HF_DATASETS_CACHE", str(folder / "datasets"))
+        patch.delenv("BOSS_DATA_LAUNCHER", raising=False)
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def engine(cache):
+    from boss_data.speech.kokoro.engine import Kokoro
+
+    engine = Kokoro.choose(16_000, "cpu")
+    engine.fetch()
+    return engine
+
+
+@pytest.fixture
+def empty_cache(engine, tmp_path):
+    """Give a function that makes a cache with the model and no clips."""
+
+    def make(name):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "models").symlink_to(engine.weights.converted.parent)
+        return tmp_path / name
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def speak_lines(engine):
+    from boss_data.speech.engine import Line
+    from boss_data.speech.kokoro.engine import Kokoro
+    from boss_data.speech.voices import voice_named
+
+    def speak(lines, device="cpu", **options):
+        chosen = Kokoro.choose(16_000, device, **options)
+        scripts = [chosen.script(Line(text, dialect, voice_named(voice))) for text, dialect, voice in lines]
+        clips = dict(chosen.speak(scripts))
+        return [clips[index] for index in range(len(lines))]
+
+    return speak
+
+
+@pytest.fixture(scope="session")
+def sample(engine, tmp_path_factory):
+    """The README's first build, and what it printed."""
+    folder = tmp_path_factory.mktemp("first")
+    command = [sys.executable, "-m", "boss_data", "build", "dialect-chitchat", "--limit", "4"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return folder / "out" / "dialect-chitchat-sample", done
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command in this process, from an empty folder. An unexplained exception fails the test."""
+    from click.testing import CliRunner
+
+    from boss_data.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    return lambda *words, **options: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False, **options)

@@ -1,0 +1,67 @@
+"""The `datasets` library is the judge of the card and the schema."""
+
+import io
+import re
+from pathlib import Path
+
+import pytest
+import soundfile
+from markdown_it import MarkdownIt
+
+from boss_data.manifests.card import as_text
+from boss_data.manifests.terms import license_name, spoken_terms
+from boss_data.speech.dialects import DIALECTS
+
+
+@pytest.fixture(scope="module")
+def datasets(cache):
+    import datasets  # it reads its cache's place on import
+
+    return datasets
+
+
+@pytest.mark.parametrize("config", DIALECTS)
+def test_datasets_opens_each_config(datasets, sample, config):
+    rows = datasets.load_dataset(str(sample[0]), config)["test"]
+    assert rows.features["audio"] == datasets.Audio(sampling_rate=16_000)
+    assert list(rows["dialect"]) == [config] * 4
+    for row in rows.cast_column("audio", datasets.Audio(decode=False)):
+        clip = soundfile.info(io.BytesIO(row["audio"]["bytes"]))
+        assert (clip.format, clip.subtype, clip.channels, clip.samplerate) == ("FLAC", "PCM_16", 1, 16_000)
+        assert row["duration"] == clip.frames / 16_000
+
+
+def test_a_reader_of_bare_shards_gets_the_bytes(datasets, sample):
+    rows = datasets.Dataset.from_parquet(str(next(sample[0].glob("data/henan/*"))))
+    assert rows[0]["audio"]["bytes"].startswith(b"fLaC")
+
+
+def test_the_cards_snippet_runs(datasets, sample, capsys):
+    [snippet] = re.findall(r"```python\n(.*?)```", (sample[0] / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    exec(snippet, {"DATASET": str(sample[0])})
+    assert capsys.readouterr().out.startswith("雪櫃得返兩隻雞蛋")
+
+
+def test_the_card_says_what_the_data_is(sample):
+    card = (sample[0] / "README.md").read_text(encoding="utf-8")
+    for words in ("model-written", "rule-driven", "No native speaker", "Not checked", "Kokoro-82M", "--limit 4"):
+        assert words in card
+    assert str(Path.home()) not in card
+
+
+def test_a_users_words_stay_text():
+    html = MarkdownIt().render(as_text("<script>x</script> [a](b) *c* `d`\n# e"))
+    assert html == "<p>&lt;script&gt;x&lt;/script&gt; [a](b) *c* `d` # e</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "model", "expected"),
+    [
+        ("CC BY 4.0", "apache-2.0", ("cc-by-4.0", True, True)),
+        ("cc-by-nd-4.0", "apache-2.0", ("cc-by-nd-4.0", False, False)),
+        ("Lab use only", "apache-2.0", ("Lab use only", False, False)),
+        ("MIT", "unknown", ("unknown", True, False)),
+    ],
+)
+def test_only_known_terms_count_as_shareable(text, model, expected):
+    assert tuple(spoken_terms(license_name(text), model).model_dump().values()) == expected

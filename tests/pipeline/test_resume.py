@@ -1,0 +1,83 @@
+"""Real builds in real processes, killed and run again."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+from support.hums import contents
+
+import boss_data
+from boss_data.pipeline.cache import ClipCache
+
+
+def start(cache, out, workers):
+    options = ["--limit", "4", "--dialect", "cantonese,henan", "--device", "cpu", "--workers", workers, "--out", out]
+    command = [sys.executable, "-m", "boss_data", "build", "dialect-chitchat", *map(str, options)]
+    return subprocess.Popen(
+        command, env={**os.environ, "BOSS_DATA_CACHE": str(cache)}, stderr=subprocess.PIPE, text=True
+    )
+
+
+def finish(build):
+    messages = build.communicate()[1]
+    assert build.returncode == 0, messages
+    return messages
+
+
+def wait_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def parents_of_living_processes():
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,stat="], capture_output=True, text=True, check=True).stdout
+    return {int(pid): int(parent) for pid, parent, state in map(str.split, listing.splitlines()) if state[0] != "Z"}
+
+
+def clips(cache):
+    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in cache.glob("speech/*/*.clip")}
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_killed_build_resumes_to_the_bytes_of_an_unbroken_one(empty_cache, tmp_path, workers):
+    boss_data.build("dialect-chitchat", limit=4, dialect="cantonese,henan", device="cpu", out=tmp_path / "unbroken")
+    cache, out = empty_cache("cache"), tmp_path / "broken"
+    with start(cache, out, workers) as build:
+        wait_until(lambda: len(clips(cache)) >= 3, 300)
+        children = {pid for pid, parent in parents_of_living_processes().items() if parent == build.pid}
+        build.kill()
+    assert len(children) == workers
+    wait_until(lambda: not children & parents_of_living_processes().keys(), 30)
+    finished = clips(cache)
+    assert len(finished) < 8
+    assert not contents(out)
+
+    assert f"with {len(finished)} clips from the cache" in finish(start(cache, out, workers))
+    assert finished.items() < clips(cache).items()
+    assert contents(out) == contents(tmp_path / "unbroken")
+
+
+def test_an_unchanged_rerun_loads_no_model(sample, cache, engine, tmp_path, monkeypatch):
+    # Any attempt to load this model would fail.
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / engine.weights.converted.name).write_text("not a model")
+    (tmp_path / "speech").symlink_to(cache / "speech")
+    monkeypatch.setenv("BOSS_DATA_CACHE", str(tmp_path))
+    assert boss_data.build("dialect-chitchat", limit=4, out=tmp_path / "again").reused == 24
+    assert contents(tmp_path / "again") == contents(sample[0])
+    with pytest.raises(boss_data.BossDataError, match="safetensors is damaged"):
+        boss_data.build("dialect-chitchat", limit=1, seed=1, workers=1, out=tmp_path / "other")
+
+
+@pytest.mark.parametrize("damage", [lambda stored: b"", lambda stored: stored[:-1], lambda stored: stored[:-1] + b"?"])
+def test_a_damaged_clip_counts_as_missing(tmp_path, damage):
+    cache = ClipCache(tmp_path)
+    cache.put("abcd", b"sound")
+    assert cache.get("abcd") == b"sound"
+    [path] = tmp_path.glob("*/*")
+    path.write_bytes(damage(path.read_bytes()))
+    assert cache.get("abcd") is None

@@ -1,0 +1,65 @@
+"""The torch network with the real weights, against stock ONNX Runtime and against itself."""
+
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from safetensors.torch import load_file
+from support.spectra import decibels_apart
+
+from boss_data.speech.engine import Line
+from boss_data.speech.kokoro import weights
+from boss_data.speech.kokoro.network import Network, Synthesiser
+from boss_data.speech.voices import voice_named
+
+DURATIONS = "/encoder/Clip_output_0"
+LINES = [
+    ("你好。", "mandarin", "f01"),
+    ("今天的天气特别好，我们去公园散散步吧！", "mandarin", "m01"),
+    ("你食咗飯未呀？", "cantonese", "m02"),
+    ("阿拉明朝一道去白相好伐？", "shanghainese", "f02"),
+]
+
+
+def synthesiser(engine, **options):
+    return Synthesiser(Network.with_weights(load_file(engine.weights.converted)), **options)
+
+
+@pytest.fixture(scope="module")
+def utterances(engine):
+    return [engine.script(Line(text, dialect, voice_named(voice))).utterances[0] for text, dialect, voice in LINES]
+
+
+@pytest.fixture(scope="module")
+def alone(engine, utterances):
+    return dict(synthesiser(engine).speak(utterances))
+
+
+def test_durations_and_spectra_are_those_of_onnx_runtime(engine, utterances):
+    model = onnx.load(weights.download())
+    model.graph.output.append(onnx.ValueInfoProto(name=DURATIONS))
+    stock = onnxruntime.InferenceSession(model.SerializeToString())
+    plain = [replace(utterance, tones=(), speed=1.0) for utterance in utterances]
+    sounds = dict(synthesiser(engine).speak(plain))
+    for index, utterance in enumerate(plain):
+        inputs = {"input_ids": [utterance.tokens], "style": np.float32([utterance.style]), "speed": np.float32([1])}
+        samples, durations = stock.run(None, inputs)
+        assert sounds[index].frames.tolist() == durations[0].tolist()
+        assert decibels_apart(samples[0], sounds[index].samples) < 1
+
+
+def test_a_clip_in_a_mixed_batch_is_the_clip_alone(engine, utterances, alone):
+    batched, sizes = synthesiser(engine, batch_size=8), []
+    batched.network.vocoder.register_forward_hook(lambda _, inputs, output: sizes.append(len(output)))
+    together = dict(batched.speak(utterances))
+    assert sizes == [len(utterances)]
+    for index, sound in alone.items():
+        assert together[index].frames.tolist() == sound.frames.tolist()
+        assert decibels_apart(sound.samples, together[index].samples) < 1
+
+
+def test_the_audio_holds_in_half_precision(engine, utterances, alone):
+    [(_, sound)] = synthesiser(engine, half_precision=True).speak(utterances[:1])
+    assert 0 < decibels_apart(alone[0].samples, sound.samples) < 1

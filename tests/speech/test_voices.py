@@ -1,0 +1,32 @@
+from collections import Counter
+from itertools import islice
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boss_data.errors import UsageError
+from boss_data.speech.voices import built_in_voices, draw_pool, take_turns, voice_named
+
+
+def test_the_table_has_eighty_different_voices_half_of_each_sex():
+    voices = built_in_voices().values()
+    assert Counter(voice.sex for voice in voices) == {"female": 40, "male": 40}
+    assert len({voice.timbre for voice in voices}) == 80
+    assert {len(half) for voice in voices for half in (voice.timbre, voice.manner, voice.stress_manner)} == {128}
+
+
+@given(st.integers(1, 40), st.integers(0, 300), st.integers())
+def test_every_prefix_is_even_by_voice_and_sex(pairs, rows, seed):
+    pool = draw_pool(2 * pairs, Random(seed))
+    turns = list(islice(take_turns(pool, Random(seed)), rows))
+    uses = [sum(turn is voice for turn in turns) for voice in pool]
+    assert (sum(uses), len({voice.name for voice in pool})) == (rows, 2 * pairs)
+    assert max(uses) - min(uses) <= 1
+    assert abs(sum(1 if voice.sex == "male" else -1 for voice in turns)) <= 1
+
+
+def test_an_unknown_voice_names_the_known_ones():
+    with pytest.raises(UsageError, match="f01 to f40, m01 to m40"):
+        voice_named("alice")

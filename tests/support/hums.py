@@ -1,0 +1,81 @@
+"""A builder of hums, which puts the pipeline through its paces without a model."""
+
+import errno
+import os
+import signal
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from boss_data.audio import codec
+from boss_data.errors import ItemFault
+from boss_data.manifests.card import Description
+from boss_data.manifests.manifest import Terms
+from boss_data.pipeline.builder import Builder
+from boss_data.pipeline.items import Item, Rendered
+
+
+def hum(seconds=1.0, seed=0, level=0.2):
+    times = np.arange(int(16_000 * seconds)) / 16_000
+    noise = np.random.default_rng(seed).normal(0, 0.05, len(times))
+    return (level * (np.sin(2 * np.pi * 173 * times) + noise)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Hum:
+    seed: int
+    fault: str | None
+
+    @classmethod
+    def render(cls, clips):
+        return [clip.rendered() for clip in clips]
+
+    def rendered(self):
+        print("a library's chatter")
+        if self.fault == "unreadable":
+            return ItemFault("reading", "It has no reading.")
+        if self.fault == "disk":
+            raise OSError(errno.ENOSPC, "No space left on device", "somewhere")
+        if self.fault == "killed":
+            os.kill(os.getpid(), signal.SIGKILL)
+        flac = codec.encode(hum(seed=self.seed, level=0 if self.fault == "silent" else 0.2), 16_000)
+        return Rendered(flac, 4, {}, reused=False)
+
+
+class Hums(Builder):
+    """Hums."""
+
+    name: ClassVar[str] = "hums"
+
+    configs: tuple[str, ...] = ("low", "high")
+    count: int = 3
+    text: str = "hum"
+    faults: dict[str, str] = {}  # noqa: RUF012
+
+    def plan(self):
+        for number in range(self.count):
+            for config in self.configs:
+                id = f"{config}-{number}"
+                columns = dict.fromkeys(["language", "speaker", "source", "license", "speech_origin"], "none")
+                clip = Hum(self.rng(id).getrandbits(32), self.faults.get(id))
+                yield Item(id, config, "test", {**columns, "text": self.text}, clip)
+
+    def inputs(self):
+        return []
+
+    def terms(self):
+        return Terms(license="cc0-1.0", text_shareable=True, audio_shareable=True)
+
+    def describe(self):
+        return Description("Hums", "Hums.", ["zxx"], [], [], [], [])
+
+
+class Drones(Hums):
+    name: ClassVar[str] = "drones"
+
+
+def contents(folder):
+    """Every file that a reader sees, by its path."""
+    files = (path for path in folder.rglob("*") if path.is_file() and ".boss-data" not in path.parts)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

@@ -1,0 +1,62 @@
+"""Imports point one way, and heavy libraries load only where they are used."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import boss_data
+
+PACKAGE = Path(boss_data.__file__).parent
+LAYERS = [
+    {"__main__"}, {"cli"}, {"__init__"}, {"api"}, {"handoff", "builders"}, {"pipeline"}, {"qc"}, {"speech"},
+    {"sources"}, {"manifests"}, {"audio"}, {"errors", "files", "version"},
+]  # fmt: skip
+DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+
+
+def imported_parts(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = (f"{prefix}{alias.name}.__init__".split(".") for alias in node.names)
+            yield from (name[1] for name in names if name[0] == "boss_data")
+
+
+def test_imports_point_one_way():
+    edges = {
+        (path.relative_to(PACKAGE).parts[0].removesuffix(".py"), part)
+        for path in PACKAGE.rglob("*.py")
+        for part in imported_parts(path)
+    }
+    assert ("pipeline", "qc") in edges
+    assert not {(user, used) for user, used in edges if user != used and DEPTH[user] >= DEPTH[used]}
+
+
+def libraries_after(code):
+    listing = "import sys; print('\\n', *{name.split('.')[0] for name in sys.modules})"
+    done = subprocess.run([sys.executable, "-c", f"{code}\n{listing}"], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split()) - set(sys.stdlib_module_names)
+
+
+def command(*words):
+    return f"from boss_data.cli import main; main({list(map(str, words))}, standalone_mode=False)"
+
+
+@pytest.mark.parametrize("words", [["--help"], ["list"], ["build", "dialect-chitchat", "--help"]])
+def test_help_and_list_load_no_heavy_library(words):
+    assert not libraries_after(command(*words)) & {"torch", "onnx", "jieba", "pypinyin", "duckdb", "huggingface_hub"}
+
+
+def test_sql_and_verify_do_not_load_torch(sample):
+    loaded = libraries_after(f"{command('sql', sample[0], '--query', 'SELECT 1')}\n{command('verify', sample[0])}")
+    assert "duckdb" in loaded
+    assert "torch" not in loaded
+
+
+def test_the_network_needs_only_torch_and_numpy():
+    extra = libraries_after("import boss_data.speech.kokoro.network") - libraries_after("import torch, numpy")
+    assert extra == {"boss_data"}
