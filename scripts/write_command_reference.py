@@ -17,7 +17,7 @@ and messages to standard error. This page is written by `scripts/write_command_r
 
 
 def commands(command: click.Command = main, parent: click.Context | None = None) -> Iterator[click.Context]:
-    yield (context := click.Context(command, parent, command.name, terminal_width=110))
+    yield (context := click.Context(command, parent, command.name, terminal_width=110, **command.context_settings))
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
             yield from commands(command.get_command(context, name) or command, context)

@@ -19,7 +19,7 @@ def decibels(amplitude: float) -> float:
 def speech_level(samples: np.ndarray, sample_rate: int) -> tuple[float, float]:
     """Return the level of a clip without its pauses, in dBFS, and how many seconds that leaves."""
     size = round(FRAME_SECONDS * sample_rate)
-    powers = np.pad(samples.astype(np.float64), (0, -len(samples) % size)).reshape(-1, size).var(axis=1)
+    powers = np.pad(samples.astype(np.float64), (0, -len(samples) % size), "edge").reshape(-1, size).var(axis=1)
     speech = powers[powers > powers.max(initial=0) * 10 ** (-SPEECH_RANGE_DB / 10)]
     return decibels(math.sqrt(speech.mean()) if len(speech) else 0), len(speech) * size / sample_rate
 

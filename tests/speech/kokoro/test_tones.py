@@ -10,7 +10,7 @@ from boss_data.speech.voices import voice_named
 
 # Textbook values, written here apart from the code. A Mandarin dip is full only at the end of a clause.
 CASES = {
-    "cantonese": ("媽媽想買啲魚同埋雞蛋，細佬要飲奶。", "55 55 25 23 55 25 21 21 55 25 33 25 33 25 23"),
+    "cantonese": ("今朝想買啲魚同埋雞蛋，細佬要飲奶。", "55 55 25 23 55 25 21 21 55 25 33 25 33 25 23"),
     "henan": ("他妈来买牛奶，新年要开门。", "24 24 42 55 42 55 24 42 31 24 42"),
     "northeastern": ("他妈来买牛奶，新年要开门。", "33 33 35 21 35 213 33 35 53 33 35"),
     "sichuanese": ("他妈来买牛奶，新年要开门。", "45 45 21 53 21 53 45 21 213 45 21"),
