@@ -82,7 +82,8 @@ def _piece(clauses: Sequence[Clause], stressed: bool) -> Piece:
 
 
 def _min_frames(syllable: Syllable) -> int:
-    return 0 if len(syllable.tone) == 1 or syllable.rhyme[-1] in "ptkʔ" else 4
+    """A rhyme needs time to carry its tone. Weak ones need less, and stopped ones are short by nature."""
+    return 0 if syllable.rhyme[-1] in "ptkʔ" else 3 if len(syllable.tone) == 1 else 4
 
 
 def _split_glide(rhyme: str) -> tuple[str, str]:
