@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import closing
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boss_data.errors import UsageError, explaining_system_errors
+from boss_data.files import user_path
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -40,7 +40,7 @@ def build(
 
     original = None
     if recipe is not None and builder is None:
-        read = read_recipe(Path(recipe).expanduser())
+        read = read_recipe(user_path(recipe))
         kind, original = builder_named(read.builder), read.original
         given = read.options_for(kind)
     elif recipe is not None or builder is None:
@@ -49,7 +49,7 @@ def build(
         kind, given = builder_named(builder), {}
     else:
         kind, given = type(builder), builder.model_dump(exclude_unset=True)
-    result = pipeline.build(kind.with_options(given | options), progress_bar=progress)
+    result = pipeline.build(kind.model_validate(given | options), progress_bar=progress)
     if original and result.manifest:
         result.reproduced = result.manifest.shards == original.shards
         result.differences = list(differences(original, result.manifest))
@@ -70,8 +70,8 @@ def speak(
     """Say a text in a dialect, into a WAV or FLAC file. The words are said as given, not reworded."""
     from boss_data.pipeline.sentence import speak_to_file
 
-    folder = None if model is None else Path(model).expanduser()
-    return speak_to_file(text, dialect, Path(out).expanduser(), voice, sample_rate, device, folder)
+    folder = None if model is None else user_path(model)
+    return speak_to_file(text, dialect, user_path(out), voice, sample_rate, device, folder)
 
 
 @explaining_system_errors()
@@ -82,7 +82,7 @@ def sql(folders: AnyPath | Sequence[AnyPath], query: str) -> pa.Table:
     from boss_data.handoff.sql import Session
 
     several = [folders] if isinstance(folders, str | PathLike) else folders
-    with closing(Session([Path(folder).expanduser() for folder in several])) as session:
+    with closing(Session([user_path(folder) for folder in several])) as session:
         schema, batches = session.query(query)
         return pa.Table.from_batches(list(batches), schema)
 
@@ -92,4 +92,4 @@ def verify(folder: AnyPath) -> Verification:
     """Check a dataset's hashes and counts against its manifest."""
     from boss_data.manifests.verify import verify
 
-    return verify(Path(folder).expanduser())
+    return verify(user_path(folder))

@@ -1,4 +1,4 @@
-"""Hashes, writes that never leave half a file, and the cache's place."""
+"""Paths, hashes, and writes that never leave half a file."""
 
 import hashlib
 import os
@@ -8,11 +8,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import platformdirs
+from boss_data.errors import UsageError
+
+
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    """Expand ~, and refuse a path that a manifest or a query could not hold."""
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (pathlib's raises on a name such as ~$book.csv)
+    if not is_unicode(str(path.absolute())) or "\0" in str(path):
+        raise UsageError(f"The path {path.absolute()} is not valid UTF-8 text. Rename it.")
+    return path
+
+
+def is_unicode(text: str) -> bool:
+    """Tell text from what Python makes of bytes that were not UTF-8."""
+    return not any("\ud800" <= character <= "\udfff" for character in text)
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("BOSS_DATA_CACHE") or platformdirs.user_cache_dir("boss-data")).expanduser().absolute()
+    import platformdirs  # here, so that importing boss_data needs only the standard library
+
+    return user_path(os.environ.get("BOSS_DATA_CACHE") or platformdirs.user_cache_dir("boss-data")).absolute()
 
 
 def sha256_of(path: Path) -> str:

@@ -22,7 +22,7 @@ from boss_data.sources.texts import CHITCHAT_BANK, Sentence, read_sentences
 from boss_data.speech.dialects import DIALECTS, MANDARIN, dialect_named
 from boss_data.speech.engine import Line
 from boss_data.speech.phonology.characters import simplified
-from boss_data.speech.phonology.markup import without_readings
+from boss_data.speech.phonology.markup import without_pinyin, without_readings
 
 WORDED = [dialect for dialect in DIALECTS if dialect != MANDARIN]
 
@@ -36,7 +36,9 @@ class DialectChitchat(SpeakingBuilder):
     dialect: Several[str] = Field(
         tuple(DIALECTS), min_length=1, description=f"Repeat to pick among {', '.join(DIALECTS)}. Default: all."
     )
-    texts: UserPath | None = Field(None, description="Your own sentences: CSV, TSV, JSONL, Parquet, or one a line.")
+    texts: UserPath | None = Field(
+        None, title="FILE", description="Your own sentences: CSV, TSV, JSONL, Parquet, or one a line."
+    )
     keep_wording: bool = Field(False, description="Where a dialect has no wording, say the Mandarin with its accent.")
 
     @field_validator("dialect")
@@ -56,7 +58,7 @@ class DialectChitchat(SpeakingBuilder):
         voices = {dialect: self.voice_turns(dialect) for dialect in self.dialect}
         license = self.terms().license
         for sentence in self._sentences:
-            mandarin = without_readings(sentence.mandarin)
+            mandarin = without_pinyin(sentence.mandarin)
             for dialect in self.dialect:
                 yield self.spoken_item(
                     f"{dialect}-{file_safe(sentence.id)}",
@@ -89,7 +91,8 @@ class DialectChitchat(SpeakingBuilder):
     def terms(self) -> Terms:
         return spoken_terms(self.license or (UNKNOWN if self.texts else PROJECT_LICENSE), self.models()[0].license)
 
-    def describe(self) -> Description:
+    def describe(self, configs: Sequence[str]) -> Description:
+        dialects = [config for config in configs if config != MANDARIN]
         texts = (
             f"Whoever built this set supplied the texts, in {as_text(self.texts.name)}."
             if self.texts
@@ -97,7 +100,7 @@ class DialectChitchat(SpeakingBuilder):
         )
         accent_only = [
             dialect
-            for dialect in self._dialects_proper
+            for dialect in dialects
             if not all(_has_own_wording(sentence, dialect) for sentence in self._sentences[: self.limit])
         ]
         accent_limit = (
@@ -108,20 +111,16 @@ class DialectChitchat(SpeakingBuilder):
             title="Dialect chitchat",
             summary="Everyday conversation openers in synthetic speech, to test whether a speech model understands "
             "a Chinese dialect and answers in it. It follows the method of BoSS, and is not that paper's data.",
-            languages=[DIALECTS[dialect].language for dialect in self.dialect],
+            languages=[DIALECTS[dialect].language for dialect in configs],
             tasks=["audio-text-to-text", "automatic-speech-recognition"],
             provenance=[texts, *credits.speech_provenance(self.models()[0])],
-            limits=[*([accent_limit] if accent_only else []), *credits.speech_limits(self._dialects_proper)],
+            limits=[*([accent_limit] if accent_only else []), *credits.speech_limits(dialects)],
             credit=[credits.BOSS, credits.KOKORO],
         )
 
     @property
     def _file(self) -> Path:
         return self.texts or CHITCHAT_BANK
-
-    @property
-    def _dialects_proper(self) -> list[str]:
-        return [dialect for dialect in self.dialect if dialect != MANDARIN]
 
     @cached_property
     def _sentences(self) -> list[Sentence]:
@@ -132,7 +131,7 @@ class DialectChitchat(SpeakingBuilder):
         return interleaved(sentences, lambda sentence: sentence.topic)
 
     def _refuse_missing_wording(self, sentences: Sequence[Sentence]) -> None:
-        gaps = {d: [s.place for s in sentences if d not in s.wordings] for d in self._dialects_proper}
+        gaps = {d: [s.place for s in sentences if d not in s.wordings] for d in self.dialect if d != MANDARIN}
         lacking = [
             dialect if len(places) == len(sentences) else f"{dialect} ({first_few(places, 3)})"
             for dialect, places in gaps.items()
@@ -151,7 +150,7 @@ def _wording(sentence: Sentence, dialect: str) -> str:
     if dialect in sentence.wordings:
         return sentence.wordings[dialect]
     # Pinyin such as hang2 is also Jyutping, for another sound.
-    return sentence.mandarin if DIALECTS[dialect].reads_pinyin else without_readings(sentence.mandarin)
+    return sentence.mandarin if DIALECTS[dialect].reads_pinyin else without_pinyin(sentence.mandarin)
 
 
 def _has_own_wording(sentence: Sentence, dialect: str) -> bool:

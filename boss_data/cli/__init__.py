@@ -13,6 +13,7 @@ from boss_data.cli.build import build
 from boss_data.cli.messages import Messages, printable
 from boss_data.cli.sql import sql
 from boss_data.errors import BossDataError, UsageError, explaining_system_errors
+from boss_data.speech.dialects import DIALECTS
 from boss_data.version import __version__
 
 
@@ -61,7 +62,7 @@ def list_builders() -> None:
 
 @main.command()
 @click.argument("text")
-@click.option("--dialect", required=True, help="cantonese, henan, northeastern, shanghainese, sichuanese or mandarin.")
+@click.option("--dialect", required=True, help=f"One of {', '.join(DIALECTS)}.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .wav or .flac file.")
 @click.option("--voice", default=api.DEFAULT_VOICE, show_default=True, help="A built-in voice, such as f07 or m21.")
 @click.option("--sample-rate", default=16_000, show_default=True, help="In Hz.")

@@ -13,16 +13,6 @@ from boss_data.errors import UsageError
 if TYPE_CHECKING:
     from boss_data.pipeline.builder import Builder
 
-_PLACEHOLDERS = {
-    "out": "DIR",
-    "model": "DIR",
-    "texts": "FILE",
-    "voices": "N|NAMES",
-    "sample_rate": "HZ",
-    "max_rejected": "SHARE",
-}
-_NUMBERS = ("limit", "seed", "workers", "batch_size")
-
 
 class _Builders(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -53,7 +43,7 @@ def build(context: click.Context, /, recipe: Path | None, **options: Any) -> Non
     if not context.invoked_subcommand:
         _run(recipe=recipe, **_given(options))
     elif recipe:
-        raise UsageError("Give either a builder's name or a recipe.")
+        raise UsageError("A recipe names its builder. Leave out --recipe or the name.")
     elif _given(options):
         raise UsageError(f"Put the options after the name: boss-data build {context.invoked_subcommand} [OPTIONS].")
 
@@ -63,14 +53,13 @@ def _command(builder: type[Builder]) -> click.Command:
     flags: list[click.Parameter] = []
     for key, field in sorted(builder.model_fields.items(), key=lambda item: _depth(builder, item[0])):
         shown = f" Default: {field.default}." if type(field.default) in (int, str) else ""
-        placeholder = _PLACEHOLDERS.get(key, "N" if key in _NUMBERS else "NAME")
         flags.append(
             click.Option(
                 [f"--{key.replace('_', '-')}"],
                 help=f"{field.description}{shown}",
                 is_flag=field.annotation is bool,
                 multiple=get_origin(field.annotation) is tuple,
-                metavar=placeholder,
+                metavar=field.title or "NAME",
             )
         )
     return click.Command(

@@ -8,7 +8,7 @@ import click
 
 class Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
+        click.echo(printable(record.getMessage()), err=True)
 
 
 def printable(text: str) -> str:

@@ -12,6 +12,7 @@ import click
 
 from boss_data.cli.messages import printable
 from boss_data.errors import BossDataError
+from boss_data.files import user_path
 
 if TYPE_CHECKING:
     from boss_data.handoff.sql import Session
@@ -35,7 +36,7 @@ def sql(folders: tuple[Path, ...], query: str | None, style: str) -> None:
     """
     from boss_data.handoff.sql import Session
 
-    with closing(Session(folders)) as session:
+    with closing(Session([user_path(folder) for folder in folders])) as session:
         if query is not None:
             _answer(session, query, style)
         elif sys.stdin.isatty():
@@ -52,7 +53,10 @@ def _answer(session: Session, query: str, style: str) -> None:
     if not schema.names:
         return
     rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
-    {"table": tables.print_table, "csv": tables.print_csv, "json": tables.print_json}[style](schema.names, rows)
+    try:
+        {"table": tables.print_table, "csv": tables.print_csv, "json": tables.print_json}[style](schema.names, rows)
+    except (OverflowError, ValueError) as error:
+        raise BossDataError(f"A value in the result cannot be printed ({error}). Cast it to VARCHAR.") from None
 
 
 def _prompt(session: Session, style: str) -> None:

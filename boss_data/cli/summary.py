@@ -40,6 +40,8 @@ def _remarks(result: BuildResult, manifest: Manifest) -> list[str]:
         remarks.append(f"Rejected {_some(len(result.rejections), 'row')}:\n{explain_rejections(result.rejections)}")
     if manifest.terms.license == UNKNOWN:
         remarks.append("The rows' licence is recorded as unknown. --license states that of your own inputs.")
+    elif not manifest.terms.audio_shareable:
+        remarks.append(f'"{manifest.terms.license}" is not a licence known to allow sharing, and the card says so.')
     if result.reproduced:
         remarks.append("The shards have the same bytes as the original's.")
     elif result.reproduced is not None:

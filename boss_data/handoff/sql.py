@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from boss_data.errors import BossDataError, UsageError
+from boss_data.files import is_unicode
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import REJECTED
 
@@ -38,6 +39,7 @@ class Session:
                 self.connection.execute(f"CREATE VIEW {view} AS {' UNION ALL BY NAME '.join(selects)}")
 
     def query(self, statement: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        _refuse_undecoded(statement)
         with _explaining_errors():
             if not duckdb.extract_statements(statement):
                 raise UsageError("The query is empty.")
@@ -52,10 +54,16 @@ class Session:
 
 def split_statements(text: str) -> tuple[list[str], str]:
     """Return the statements that a semicolon has ended, and the start of the next. Bare comments are left out."""
+    _refuse_undecoded(text)
     encoded = text.encode()  # DuckDB counts in bytes
     ends = [start for start, _ in duckdb.tokenize(text) if encoded[start : start + 1] == b";"]
     *whole, rest = (encoded[after + 1 : end].decode() for after, end in zip([-1, *ends], [*ends, None], strict=True))
     return list(filter(_has_code, whole)), rest if _has_code(rest) else ""
+
+
+def _refuse_undecoded(text: str) -> None:
+    if not is_unicode(text):
+        raise UsageError("The query is not UTF-8 text.")
 
 
 def _has_code(text: str) -> bool:

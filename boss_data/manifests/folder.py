@@ -1,6 +1,5 @@
 """A dataset's folder: one build at a time, and a swap that shows readers the old version or the new."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,9 +8,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from boss_data.errors import BossDataError, first_few
-from boss_data.manifests.manifest import MANIFEST, SHARD_PATTERN, Manifest, read_manifest
+from boss_data.files import write_whole
+from boss_data.manifests.manifest import MANIFEST, Manifest, read_manifest
 
 PRIVATE = ".boss-data"
+OUTGOING = "outgoing.json"  # the manifest being replaced, whose shards are the only files ever deleted
 SWAP_WAIT_SECONDS = 30
 
 
@@ -62,34 +63,43 @@ class DatasetFolder:
             self._finish_swap()
             shutil.rmtree(self.staging, ignore_errors=True)
             self.staging.mkdir()
+            self._refuse_other_disks()
             yield self.staging
         finally:
             shutil.rmtree(self.staging, ignore_errors=True)
             lock.release()
 
     def commit(self) -> None:
+        if (self.path / MANIFEST).is_file():
+            write_whole(self.staging / OUTGOING, (self.path / MANIFEST).read_bytes())
         self.staging.replace(self.incoming)
         self._finish_swap()
-
-    def shard_paths(self) -> set[str]:
-        """List the files that are named like shards, whether or not the manifest has them."""
-        paths = (path.relative_to(self.path).as_posix() for path in self.path.glob("data/*/*"))
-        return {path for path in paths if re.match(SHARD_PATTERN, path)}
 
     def _finish_swap(self) -> None:
         """Every step can be done again, so it does not matter where an earlier try stopped."""
         if not self.incoming.exists():
             return
-        waiting = [path.relative_to(self.incoming) for path in self.incoming.rglob("*") if path.is_file()]
+        files = (path for path in self.incoming.rglob("*") if path.is_file() and path.name != OUTGOING)
+        waiting = [path.relative_to(self.incoming) for path in files]
         # New shards come first, unseen until the manifest and card name them.
         for path in sorted(waiting, key=lambda path: (path.parts[0] != "data", path.name != MANIFEST)):
             (self.path / path).parent.mkdir(parents=True, exist_ok=True)
             (self.incoming / path).replace(self.path / path)
-        for stale in self.shard_paths() - {shard.path for shard in read_manifest(self.path / MANIFEST).shards}:
-            (self.path / stale).unlink()
-            with suppress(OSError):  # the config still has files
-                (self.path / stale).parent.rmdir()
+        if (self.incoming / OUTGOING).exists():
+            old, new = (read_manifest(path).shards for path in (self.incoming / OUTGOING, self.path / MANIFEST))
+            for stale in {shard.path for shard in old} - {shard.path for shard in new}:
+                (self.path / stale).unlink(missing_ok=True)
+                with suppress(OSError):  # the config still has files
+                    (self.path / stale).parent.rmdir()
         shutil.rmtree(self.incoming)
+
+    def _refuse_other_disks(self) -> None:
+        for folder in (self.path / "data", *self.path.glob("data/*")):
+            if folder.is_dir() and folder.stat().st_dev != self.staging.stat().st_dev:
+                raise BossDataError(
+                    f"{folder} is on another disk than its dataset, so shards cannot be swapped in at one stroke. "
+                    "Move the whole dataset instead, or choose another --out."
+                )
 
     def _why_no_manifest(self) -> str:
         if not self.path.is_dir():

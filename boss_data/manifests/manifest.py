@@ -91,17 +91,13 @@ class Manifest(BaseModel):
         return sum(count.rejected for count in self.counts)
 
 
-class ForeignManifest(BossDataError):
-    """The file is some other program's, or too damaged to tell."""
-
-
 def read_manifest(path: Path) -> Manifest:
     try:
         stored = json.loads(path.read_bytes())
     except (ValueError, RecursionError):
-        raise ForeignManifest(f"{path} is not valid JSON, so it is damaged or is not a boss-data manifest.") from None
+        raise BossDataError(f"{path} is not valid JSON, so it is damaged or is not a boss-data manifest.") from None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise ForeignManifest(f"{path} was not written by boss-data.")
+        raise BossDataError(f"{path} was not written by boss-data.")
     if stored.get("format_version") != FORMAT_VERSION:
         raise BossDataError(
             f"{path} has format version {stored.get('format_version')}, and this boss-data reads "

@@ -2,6 +2,7 @@
 
 import re
 
+from boss_data.errors import UsageError
 from boss_data.manifests.manifest import Terms
 
 UNKNOWN = "unknown"
@@ -16,8 +17,11 @@ SHAREABLE = frozenset({
 
 def license_name(typed: str) -> str:
     """Turn "CC BY 4.0" into the Hub's "cc-by-4.0". Any other licence stays as typed."""
+    if re.match(r"\s*(/|~|\.\.?/)", typed):
+        raise UsageError("--license takes a licence's name, such as cc-by-4.0, not a file's path.")
     name = re.sub(r"[\s_]+", "-", typed.strip().lower())
-    return name if name in SHAREABLE else " ".join(typed.split())
+    name = {"cc0": "cc0-1.0"}.get(name, name)
+    return name if name in SHAREABLE or name == UNKNOWN else " ".join(typed.split())
 
 
 def spoken_terms(text_license: str, model_license: str) -> Terms:

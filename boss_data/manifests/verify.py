@@ -46,10 +46,15 @@ def _count_problems(path: Path, manifest: Manifest) -> Iterator[str]:
         with (path / shard.path).open("rb") as file:
             rows = pq.read_metadata(file).num_rows
         written[shard.config, shard.split] += rows
+        if (size := (path / shard.path).stat().st_size) != shard.bytes:
+            yield f"{shard.path} has {size} bytes, and the manifest says {shard.bytes}."
         if rows != shard.rows:
             yield f"{shard.path} has {rows} rows, and the manifest says {shard.rows}."
     with (path / REJECTED).open("rb") as file:
         rejected = Counter((row["config"], row["split"]) for row in pq.ParquetFile(file).read().to_pylist())
+    counted = {(count.config, count.split) for count in manifest.counts}
+    for config, split in sorted((written + rejected).keys() - counted):
+        yield f"{config} {split} has rows that the manifest does not count."
     for count in manifest.counts:
         found = written[count.config, count.split], rejected[count.config, count.split]
         if found != (count.written, count.rejected) or sum(found) != count.planned:

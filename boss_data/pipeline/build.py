@@ -52,7 +52,7 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
     counts, inputs = count_plan(builder), builder.inputs()
     result = BuildResult(builder.folder, list(counts.values()))
     guards.refuse_own_inputs(folder.path, inputs)
-    guards.refuse_losses(builder, folder.previous(), {count.config for count in result.counts})
+    guards.refuse_losses(builder, inputs, folder.previous(), {count.config for count in result.counts})
     if builder.dry_run:
         return result
 
@@ -65,7 +65,7 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
             shards = _stage_rows(builder, outcomes, staging, counts, result, advance)
         guards.refuse_heavy_rejection(builder, result.counts, result.rejections)
         # Again, for a config may have lost all its rows, and the folder may have changed while we worked.
-        guards.refuse_losses(builder, folder.previous(), {shard.config for shard in shards})
+        guards.refuse_losses(builder, inputs, folder.previous(), {shard.config for shard in shards})
         result.manifest = Manifest(
             builder=builder.name,
             options=builder.recipe_options(),
@@ -116,7 +116,9 @@ def _stage_rows(
 
 
 def _stage_documents(builder: Builder, manifest: Manifest, rejections: list[Rejection], staging: Path) -> None:
-    card = write_card(manifest, builder.describe(), builder.columns(), builder.recipe_options(public=True))
+    card = write_card(
+        manifest, builder.describe(manifest.configs), builder.columns(), builder.recipe_options(public=True)
+    )
     write_whole(staging / CARD, card.encode())
     write_whole(staging / REJECTED, rejections_as_parquet(rejections))
     manifest.files = {name: sha256_of(staging / name) for name in (CARD, REJECTED)}

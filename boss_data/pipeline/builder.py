@@ -1,14 +1,24 @@
 """What every builder is: its options, which are also its flags and recipe keys, and a plan."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    model_validator,
+)
 
 from boss_data.errors import UsageError, first_few, unknown
+from boss_data.files import user_path
 from boss_data.manifests.card import Description
 from boss_data.manifests.manifest import Input, SpeechModel, Terms
 from boss_data.manifests.schema import Column, common_columns
@@ -38,31 +48,41 @@ def usual_rate(rate: int) -> int:
 
 
 Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(user_path)]
 
 
 class Builder(BaseModel):
+    """A field's description is its flag's help, and its title stands for the value there."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     name: ClassVar[str]
     example: ClassVar[str]  # options worth trying first
 
-    out: UserPath | None = Field(None, description="The dataset's folder. Default: out/NAME, or out/NAME-sample.")
-    limit: int | None = Field(None, ge=1, description="Build only the first N items of each config and split.")
-    seed: int = Field(0, description="Seeds every random choice.")
-    workers: int | None = Field(None, ge=1, le=1024, description="Processes. Default: one a core, or one on a GPU.")
-    sample_rate: Annotated[int, AfterValidator(usual_rate)] = Field(16_000, description="Of the stored audio, in Hz.")
+    out: UserPath | None = Field(
+        None, title="DIR", description="The dataset's folder. Default: out/NAME, or out/NAME-sample."
+    )
+    limit: int | None = Field(
+        None, ge=1, title="N", description="Build only the first N items of each config and split."
+    )
+    seed: int = Field(0, title="N", description="Seeds every random choice.")
+    workers: int | None = Field(
+        None, ge=1, le=1024, title="N", description="Processes. Default: one a core, or one on a GPU."
+    )
+    sample_rate: Annotated[int, AfterValidator(usual_rate)] = Field(
+        16_000, title="HZ", description="Of the stored audio, in Hz."
+    )
     license: Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)] | None = Field(
         None, description="The licence of your own inputs, such as cc-by-4.0."
     )
     replace: bool = Field(False, description="Let the build drop what the dataset now in the folder has.")
     dry_run: bool = Field(False, description="Show the plan, and write nothing.")
 
+    @model_validator(mode="wrap")
     @classmethod
-    def with_options(cls, options: Mapping[str, Any]) -> Self:
-        """Make a builder from options as typed, explaining the first that is wrong."""
+    def _explain_wrong_option(cls, options: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         try:
-            return cls.model_validate(options)
+            return validate(options)
         except ValidationError as error:
             fault = error.errors()[0]
             option = str(fault["loc"][0])
@@ -100,7 +120,8 @@ class Builder(BaseModel):
     def terms(self) -> Terms: ...
 
     @abstractmethod
-    def describe(self) -> Description: ...
+    def describe(self, configs: Sequence[str]) -> Description:
+        """Describe the dataset, given the configs that have rows."""
 
     def columns(self) -> Sequence[Column]:
         return common_columns(signal.MEASUREMENTS)

@@ -17,7 +17,9 @@ def refuse_own_inputs(folder: Path, inputs: Sequence[Input]) -> None:
             raise BossDataError(f"{folder} holds {path.name}, an input of this build. Choose another --out.")
 
 
-def refuse_losses(builder: Builder, previous: Manifest | None, configs: Collection[str]) -> None:
+def refuse_losses(
+    builder: Builder, inputs: Sequence[Input], previous: Manifest | None, configs: Collection[str]
+) -> None:
     """Keep a build from dropping, unasked, what its folder holds."""
     if previous is None or builder.replace:
         return
@@ -26,6 +28,8 @@ def refuse_losses(builder: Builder, previous: Manifest | None, configs: Collecti
         loss = f"holds a {previous.builder} dataset"
     elif builder.limit and not previous.options.get("limit"):
         loss = "holds a full dataset, and this build is limited"
+    elif others := [source.name for source in previous.inputs if source.name not in {own.name for own in inputs}]:
+        loss = f"was built from {first_few(others)}, which this build does not use"
     elif dropped := [config for config in previous.configs if config not in configs]:
         loss = f"has configs that this build lacks: {first_few(dropped)}"
     elif card.exists() and sha256_of(card) != previous.files.get(CARD):

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from boss_data.errors import BossDataError, first_few
+from boss_data.files import user_path
 from boss_data.manifests.manifest import FORMAT, MANIFEST, Manifest, read_manifest
 from boss_data.pipeline.builder import Builder
 
@@ -25,9 +26,14 @@ class Recipe:
         """Give the options, with relative paths counted from the recipe's folder."""
         paths = builder.path_options()
         return {
-            key: self.folder / Path(value).expanduser() if key in paths and isinstance(value, str) else value
+            key: self._find(user_path(value)) if key in paths and isinstance(value, str) else value
             for key, value in self.options.items()
         }
+
+    def _find(self, path: Path) -> Path:
+        """A manifest's paths are those of the machine that wrote it, so look in and beside its dataset too."""
+        nearby = [self.folder / path.name, self.folder.absolute().parent / path.name] if self.original else []
+        return next((place for place in (self.folder / path, *nearby) if place.exists()), self.folder / path)
 
 
 class _StrictLoader(yaml.BaseLoader):
@@ -59,6 +65,8 @@ def read_recipe(path: Path) -> Recipe:
         raise BossDataError(f"{path}{place} is not a valid recipe: {error.problem}.") from None
     except yaml.YAMLError:
         raise BossDataError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8.") from None
+    except (OverflowError, ValueError):
+        raise BossDataError(f"{path} has a backslash escape that names no character.") from None
     except RecursionError:
         raise BossDataError(f"{path} is nested too deeply to be a recipe.") from None
     if not isinstance(recipe, dict) or not isinstance(recipe.get("builder"), str):

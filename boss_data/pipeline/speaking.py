@@ -33,14 +33,22 @@ def _comma_separated(given: Any) -> Any:
 
 class SpeakingBuilder(Builder):
     engine: Literal["kokoro"] = Field("kokoro", description="The speech engine.")
-    model: UserPath | None = Field(None, description="A folder holding the model, instead of downloading it.")
+    model: UserPath | None = Field(
+        None, title="DIR", description="A folder holding the model, instead of downloading it."
+    )
     device: str = Field("auto", description="cpu, cuda, cuda:N or mps; auto takes the best present.")
-    batch_size: int | None = Field(None, ge=1, le=1024, description="Most clips a batch. Default: 64, or 1 on a CPU.")
+    batch_size: int | None = Field(
+        None, ge=1, le=1024, title="N", description="Most clips a batch. Default: 64, or 1 on a CPU."
+    )
     voices: Annotated[str, BeforeValidator(_comma_separated)] = Field(
-        "30", description="The size of each pool of voices, or voices by name: f01,m07."
+        "30", title="N|NAMES", description="The size of each pool of voices, or voices by name: f01,m07."
     )
     max_rejected: float | None = Field(
-        None, ge=0, le=1, description="The share of a config that may be rejected. Default: 0.1, or five rows."
+        None,
+        ge=0,
+        le=1,
+        title="SHARE",
+        description="The share of a config that may be rejected. Default: 0.1, or five rows.",
     )
 
     @cached_property

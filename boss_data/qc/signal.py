@@ -36,8 +36,6 @@ class Signal:
 
 def measure(encoded: bytes) -> Signal:
     samples, sample_rate = codec.decode(encoded)
-    if not len(samples):
-        raise ItemFault("empty", "The clip has no samples.")
     level, seconds = speech_level(samples, sample_rate)
     peak = decibels(float(np.abs(samples).max()))
     return Signal(len(samples) / sample_rate, peak, level, seconds, _clipped_share(samples))

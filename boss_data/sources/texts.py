@@ -1,6 +1,7 @@
 """Sentences to speak: a built-in bank's, or a user's."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,8 +26,13 @@ class Sentence:
 def read_sentences(path: Path, dialects: Sequence[str]) -> list[Sentence]:
     sentences: dict[str, Sentence] = {}
     times_seen = Counter[str]()
-    for row in read_table(path, "text", ["id", "topic", *dialects]):
+    for row in read_table(path, "text", ["id", "topic", "mandarin", *dialects]):
         text = row.cells["text"]
+        if row.cells.get("mandarin", text) != text:
+            raise BossDataError(
+                f'{path}, {row.place}, has a "mandarin" column unlike its "text". The Mandarin belongs in "text", and '
+                "other wordings in columns named after their dialects."
+            )
         if not (id := row.cells.get("id")):
             # Taken from the text, an id outlasts the adding and removing of other lines.
             id = hashlib.sha256(text.encode()).hexdigest()[:12]
@@ -36,6 +42,13 @@ def read_sentences(path: Path, dialects: Sequence[str]) -> list[Sentence]:
             raise BossDataError(
                 f'{path} has the id "{id}" on {sentences[id].place} and on {row.place}. Give each row its own.'
             )
-        wordings = {dialect: row.cells[dialect] for dialect in dialects if dialect in row.cells}
+        wordings = {
+            dialect: row.cells[dialect] for dialect in dialects if _is_wording(row.cells.get(dialect, ""), text)
+        }
         sentences[id] = Sentence(id, row.cells.get("topic"), text, wordings, row.place)
     return list(sentences.values())
+
+
+def _is_wording(cell: str, text: str) -> bool:
+    """Tell Chinese from a note such as TODO, which would be spelt out aloud."""
+    return cell == text or bool(re.search("[〇㐀-鿿\U00020000-\U000323af{]", cell))

@@ -6,7 +6,7 @@ import pytest
 
 import boss_data
 from boss_data.builders import DialectChitchat
-from boss_data.errors import BossDataError
+from boss_data.errors import BossDataError, ItemFault
 from boss_data.pipeline.planning import planned_items
 from boss_data.speech.dialects import DIALECTS
 
@@ -83,6 +83,24 @@ def test_an_inline_reading_is_said_but_not_stored_nor_taken_for_jyutping(texts, 
     cantonese, mandarin = (engine.script(item.audio.line).pronunciation for item in items)
     assert mandarin == "xaŋ35"
     assert cantonese.endswith("21")
+
+
+@pytest.mark.parametrize("text", ["请输入{姓名}再继续。", "请输入{name}再继续。"])
+def test_words_in_braces_are_not_dropped_as_a_reading(texts, engine, text):
+    for item in planned(texts=texts(text, "a.txt"), keep_wording=True):
+        assert item.columns["text_mandarin"] == text
+        with pytest.raises(ItemFault):
+            engine.script(item.audio.line)
+
+
+def test_other_texts_do_not_replace_a_set_unasked(sample, texts):
+    with pytest.raises(BossDataError, match=r"was built from chitchat\.tsv.*--replace"):
+        boss_data.build("dialect-chitchat", texts=texts("你好", "a.txt"), keep_wording=True, out=sample[0])
+
+
+def test_a_wrong_option_is_the_same_error_from_python():
+    with pytest.raises(boss_data.UsageError, match="--limit 0"):
+        DialectChitchat(limit=0)
 
 
 def test_a_users_texts_build_with_their_faults_named_and_no_path_kept(texts, cli, tmp_path):

@@ -77,7 +77,16 @@ def test_statements_can_be_piped_in(hums, cli):
     assert [json.loads(line) for line in done.stdout.splitlines()] == [[{"a": "好;\n"}], [{"b": 1}], [{"c": 6}]]
 
 
-def test_a_wrong_query_is_explained(hums, cli):
-    done = cli("sql", hums, "--query", "SELECT txet FROM samples")
-    assert (done.exit_code, done.stdout) == (1, "")
-    assert '"txet" not found' in done.stderr
+@pytest.mark.parametrize(
+    ("query", "status", "message"),
+    [
+        ("SELECT txet FROM samples", 1, '"txet" not found'),
+        ("SELECT 'infinity'::DATE", 1, "Cast it to VARCHAR"),
+        ("SELECT '\udcbe'", 2, "not UTF-8"),
+        (" ", 2, "empty"),
+    ],
+)
+def test_a_wrong_query_is_explained(hums, cli, query, status, message):
+    done = cli("sql", hums, "--query", query)
+    assert (done.exit_code, done.stdout) == (status, "")
+    assert message in done.stderr

@@ -49,12 +49,13 @@ def test_a_swap_cut_off_at_any_step_shows_one_whole_version_and_is_finished_late
                 break
             except Crash:
                 pass
+        swapping = folder.incoming.exists()
         card = next(yaml.safe_load_all((folder.path / "README.md").read_text(encoding="utf-8")))
         named = [path for config in card["configs"] for path in config["data_files"][0]["path"]]
         named += [shard.path for shard in read_manifest(folder.path / "manifest.json").shards]
         assert all((folder.path / path).exists() for path in named)
         assert boss_data.verify(folder.path).ok
-        assert contents(folder.path) == contents(new if steps else old)
+        assert contents(folder.path) == contents(new if swapping else old)
     assert steps > 6
     assert contents(folder.path) == contents(new)
 
@@ -69,11 +70,12 @@ def test_a_second_build_into_one_folder_is_refused(tmp_path):
 
 def test_a_rebuild_leaves_the_users_own_files(versions, tmp_path):
     folder = Path(shutil.copytree(versions[0], tmp_path / "set"))
-    own = [folder / "notes.txt", folder / "data" / "high" / "mine.parquet"]
+    backup = shutil.copytree(folder / "data" / "high", folder / "data" / "high.bak")
+    own = [folder / "notes.txt", folder / "data" / "high" / "mine.parquet", *backup.iterdir()]
     for path in own:
         path.write_text("mine")
     boss_data.build(Hums(out=folder, configs=("low",), replace=True))
-    assert [path.read_text() for path in own] == ["mine", "mine"]
+    assert [path.read_text() for path in own] == ["mine"] * 3
 
 
 @pytest.mark.parametrize(

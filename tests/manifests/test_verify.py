@@ -34,6 +34,8 @@ def test_a_copy_of_a_dataset_verifies(sample, cli, tmp_path):
         (in_manifest('"rows": 4', '"rows": 5'), "has 4 rows, and the manifest says 5"),
         (in_manifest('"planned": 4', '"planned": 5'), "of 5 planned"),
         (in_manifest('"path": "data/', '"path": "../data/'), "is damaged at shards.0.path"),
+        (in_manifest('"bytes": ', '"bytes": 1'), "bytes, and the manifest says 1"),
+        (in_manifest('"config": "henan"', '"config": "hunan"'), "henan test has rows that the manifest does not count"),
         (in_manifest("{", ""), "is not valid JSON"),
     ],
 )

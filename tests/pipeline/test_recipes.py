@@ -23,6 +23,14 @@ def test_the_cards_recipe_rebuilds_its_dataset(sample, tmp_path):
     assert contents(tmp_path / "again") == contents(sample[0])
 
 
+def test_a_dataset_moved_with_its_texts_still_rebuilds(engine, tmp_path):
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here" / "mine.txt").write_text("你好。", encoding="utf-8")
+    boss_data.build("dialect-chitchat", texts=tmp_path / "here/mine.txt", dialect="mandarin", out=tmp_path / "here/set")
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    assert boss_data.build(recipe=moved / "set", out=tmp_path / "again").reproduced
+
+
 def test_a_rebuild_that_differs_says_why(sample, tmp_path):
     manifest = json.loads((sample[0] / "manifest.json").read_bytes())
     manifest["inputs"][0]["sha256"] = manifest["shards"][0]["sha256"] = "0" * 64
@@ -38,7 +46,7 @@ def test_a_recipe_is_read_as_typed(tmp_path, encoding):
     lines += ["  dialect: Henan, cantonese", "  texts: 句子.csv", "  keep_wording: yes", "  voices: [f01, m02]"]
     (tmp_path / "r.yaml").write_text("\r\n".join(lines), encoding=encoding)
     options = read_recipe(tmp_path / "r.yaml").options_for(DialectChitchat)
-    assert DialectChitchat.with_options(options) == DialectChitchat(
+    assert DialectChitchat(**options) == DialectChitchat(
         sample_rate=24_000, seed=10, dialect=("cantonese", "henan"), texts=tmp_path / "句子.csv", keep_wording=True,
         voices="f01,m02",
     )  # fmt: skip
@@ -57,6 +65,7 @@ def test_a_recipe_is_read_as_typed(tmp_path, encoding):
             "builder: dialect-chitchat\noptions:\n  seed: 1\n  seed: 2",
             'line 4, is not a valid recipe: "seed" is given twice',
         ),
+        ('builder: "\\UFFFFFFFF"', "backslash escape"),
         ("[" * 5000, "nested too deeply"),
     ],
 )

@@ -48,7 +48,7 @@ SAME_TABLE = {
     "title.csv": "My sentences,\n,\n" + CSV + ",\n\n",
     "trailing.tsv": "id\ttext\n007\t你吃饭了吗？\t\n8\t天气很好,出去走走吧。\t\n",
     "joined.tsv": TSV.replace("8\t", "\ufeffid\ttext\n8\t"),
-    "extra.csv": 'note,text,id\nx,你吃饭了吗？,007\n, "天气很好,出去走走吧。",8',
+    "extra.csv": 'kind,text,id\ntext,你吃饭了吗？,007\n, "天气很好,出去走走吧。",8',
     "clean.jsonl": JSONL,
     "loose.jsonl": ("\n" + JSONL.replace('"text"', '"Text"').replace('"8"', "8") + "\n").encode("utf-16"),
     "array.json": json.dumps(ROWS, indent=2),
@@ -86,6 +86,18 @@ def test_what_a_csv_writer_wrote_comes_back(read, texts, separator):
     assert [row["text"] for row in read("any.csv", written.getvalue())] == texts
 
 
+def test_no_sentence_is_lost_to_a_line_that_looks_like_a_header(read):
+    assert [row["text"] for row in read("lines.txt", "你好\nText\n再见\n")] == ["你好", "Text", "再见"]
+
+
+def test_a_row_may_stop_early_where_nothing_can_have_shifted(read):
+    assert (
+        read("a.csv", "id,text,topic\n1,你好\n")
+        == read("a.tsv", "text\tid\ttopic\n你好\t1\n")
+        == [{"id": "1", "text": "你好"}]
+    )
+
+
 def test_pandas_floats_are_whole_numbers_again(read):
     assert read("f.parquet", parquet(id=[1.0, float("nan")], text=["一", "二"])) == [
         {"id": "1", "text": "一"},
@@ -102,11 +114,20 @@ REFUSED = {
     "shifted.csv": ("text,topic\n你好,\n你好,朋友,\n", "line 3, has 3 cells"),
     "open.csv": ('id,text\n1,"你好\n2,再见\n', "line 2, has a quote that is not closed"),
     "swallowed.csv": ('id,text\n1,"你好\n2,再见"\n', "line 2, has a quote that runs on"),
+    "short.csv": ("id,text,x,topic\n1,你好,朋友\n", "line 2, has 3 cells under 4 headings"),
+    "unnamed.csv": ("text,\n你好,朋友\n再见,\n", "line 2, has 2 cells under 1 headings"),
+    "spaced.csv": ('id,text,topic\n1,"你好,朋友" \n', "line 2, has a quote that is not closed"),
+    "merged.csv": ('text\n"你好\n再见"\n', "line 2, has a quote that runs on"),
+    "wider.csv": ("id,text\n1,你好\nid,text,topic\n2,再见,x\n", "line 3, is a second header"),
+    "reordered.csv": ("id,text\n" + "1,你好\n" * 40 + "text,id\n再见,2\n", "line 42, is a second header"),
+    "titled.csv": ("Text\nid,text\n1,你好\n", "line 2, is a second header"),
+    "above.csv": ("1,你好\nid,text\n2,再见\n", "a row above its header"),
+    "missing.csv": ("id,text\n1,NA\n", 'line 2, has no "text"'),
     "twice.csv": ("text,Text\n一,二\n", 'two columns named "text"'),
     "blank.csv": ("id,text\n1,你好\n2,\n", 'line 3, has no "text"'),
     "broken.jsonl": (JSONL + "{oops\n", "line 3, is not JSON"),
     "strings.jsonl": ('"你好"\n', "line 1, is not a JSON object"),
-    "other.jsonl": ('{"sentence": "你好"}\n', 'no "text", only sentence'),
+    "other.jsonl": ('{"sentence": "你好"}\n', 'no "text": nothing usable is under sentence'),
     "nested.jsonl": ('{"text": ["你好"]}\n', "has a list"),
     "deep.jsonl": ('{"text": ' + "[" * 100_000, "nested too deeply"),
     "surrogate.jsonl": ('{"text": "\\ud83d"}', "half of a"),

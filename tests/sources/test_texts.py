@@ -35,3 +35,15 @@ def test_a_repeated_id_names_both_lines(tmp_path):
     (tmp_path / "a.csv").write_text("id,text\n1,你好\n\n1,再见\n", encoding="utf-8")
     with pytest.raises(BossDataError, match='"1" on line 2 and on line 4'):
         read_sentences(tmp_path / "a.csv", [])
+
+
+@pytest.mark.parametrize("cell", ["NA", "NULL", "TODO", "-", "？"])
+def test_a_placeholder_is_no_wording(tmp_path, cell):
+    (tmp_path / "a.csv").write_text(f"text,cantonese\n你好,{cell}\n", encoding="utf-8")
+    assert read_sentences(tmp_path / "a.csv", ["cantonese"])[0].wordings == {}
+
+
+def test_a_dialect_in_the_text_column_is_not_taken_for_mandarin(tmp_path):
+    (tmp_path / "a.csv").write_text("text,mandarin\n你食咗飯未？,你吃饭了吗？\n", encoding="utf-8")
+    with pytest.raises(BossDataError, match='The Mandarin belongs in "text"'):
+        read_sentences(tmp_path / "a.csv", [])

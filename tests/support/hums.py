@@ -67,7 +67,7 @@ class Hums(Builder):
     def terms(self):
         return Terms(license="cc0-1.0", text_shareable=True, audio_shareable=True)
 
-    def describe(self):
+    def describe(self, configs):
         return Description("Hums", "Hums.", ["zxx"], [], [], [], [])
 
 

@@ -1,0 +1,137 @@
+"""Split a text file into records: CSV and its kin, or a sentence a line."""
+
+import csv
+import io
+import logging
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from boss_data.errors import BossDataError
+
+SEPARATORS = "\t,;|，；"  # the tab is first, so that under a lone heading a comma is part of the sentence
+HEADER_WITHIN_LINES = 30
+
+Record = tuple[str, Sequence[tuple[str, Any]]]  # its place, and each heading with its cell
+
+log = logging.getLogger(__name__)
+
+
+def column_name(heading: str) -> str:
+    return heading.strip().strip("\ufeff\"'").casefold()
+
+
+def lines_of(text: str) -> Iterator[str]:
+    return iter(io.StringIO(text, newline=None))
+
+
+def text_records(path: Path, text: str, wanted: Sequence[str]) -> Iterator[Record]:
+    key, is_table = wanted[0], path.suffix.lower() in (".csv", ".tsv")
+    top = list(islice(lines_of(text), HEADER_WITHIN_LINES))
+    headers = [(number, header) for number, line in enumerate(top, 1) if (header := _as_header(line, wanted))]
+    if headers:
+        number, (separator, headings) = headers[0]
+        titles = [line.strip() for line in top[: number - 1] if line.strip(f"{SEPARATORS} \n")]
+        # In a file of sentences, a lone "Text" far down is one of them.
+        if is_table or len(headings) > 1 or not titles:
+            for other, (_, rivals) in headers[1:]:
+                _repeats_header(path, other, rivals, headings, key)
+            _pass_over(path, titles, separator, headings)
+            yield from _records(path, _split(path, text, number, separator, len(headings)), separator, headings, key)
+            return
+    if is_table:
+        first = next((line.strip() for line in top if line.strip()), None)
+        raise BossDataError(
+            f'{path} has no column named "{key}": it starts "{first[:60]}". Add a header row, or name a file of one '
+            "sentence a line .txt."
+            if first
+            else f"{path} has no rows."
+        )
+    for number, line in enumerate(lines_of(text), 1):
+        if "\t" in line.strip():
+            raise BossDataError(f'{path}, line {number}, has columns. Add a header row that names one "{key}".')
+        yield f"line {number}", [(key, line)]
+
+
+def _as_header(line: str, wanted: Sequence[str]) -> tuple[str, list[str]] | None:
+    """If a line names the first wanted column, return the separator that names most, and the headings."""
+    best, found = (0, 0), None
+    for separator in SEPARATORS:
+        headings = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+        names = set(map(column_name, headings))
+        if wanted[0] in names and (score := (len(names.intersection(wanted)), len(headings))) > best:
+            best, found = score, (separator, headings)
+    return found
+
+
+def _repeats_header(path: Path, number: int, cells: Sequence[str], headings: Sequence[str], key: str) -> bool:
+    """Files joined end to end repeat the header, which is harmless only if it is the same."""
+    names, first = (_trimmed([column_name(cell) for cell in row]) for row in (cells, headings))
+    # With Chinese under the key it is a row, though another of its cells says "text".
+    if key not in names or not dict(zip(first, names, strict=False)).get(key, "").isascii():
+        return False
+    if names != first:
+        raise BossDataError(f"{path}, line {number}, is a second header, unlike the first. Give the file one header.")
+    return True
+
+
+def _pass_over(path: Path, titles: Sequence[str], separator: str, headings: Sequence[str]) -> None:
+    for title in titles:
+        if 1 < len(_trimmed(headings)) == sum(bool(cell.strip()) for cell in title.split(separator)):
+            raise BossDataError(
+                f'{path} has what looks like a row above its header: "{title[:60]}". Move or remove it.'
+            )
+        log.warning('Passed over "%s", above the header of %s.', title[:60], path)
+
+
+def _trimmed(cells: Sequence[str]) -> Sequence[str]:
+    return cells[: max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)]
+
+
+def _records(
+    path: Path, rows: Sequence[tuple[int, list[str]]], separator: str, headings: list[str], key: str
+) -> Iterator[Record]:
+    """Pair cells with headings, refusing a row whose count hints that a sentence's own comma has shifted them."""
+    named, key_at = len(_trimmed(headings)), list(map(column_name, headings)).index(key)
+    width = max(len(headings), min((len(cells) for _, cells in rows), default=0))  # a separator may end every row
+    for number, cells in rows:
+        if _repeats_header(path, number, cells, headings, key):
+            continue
+        too_many = len(cells) > width or len(_trimmed(cells)) > named
+        if too_many or (separator != "\t" and key_at + 1 < len(cells) < named):
+            raise BossDataError(
+                f"{path}, line {number}, has {len(cells)} cells under {named} headings. Give each heading one cell, "
+                f"even if blank, and put double quotes around a sentence that holds {separator!r}."
+            )
+        yield f"line {number}", list(zip(headings, cells, strict=False))
+
+
+def _split(path: Path, text: str, header_line: int, separator: str, columns: int) -> list[tuple[int, list[str]]]:
+    """Return the line number and cells of each row that is not blank."""
+    lines = list(islice(lines_of(text), header_line, None))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[tuple[int, list[str]]] = []
+    while reader.line_num < len(lines):
+        start = reader.line_num
+        place = f"{path}, line {header_line + start + 1},"
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            typed = _typed_cells(lines[start], separator)
+            if reader.line_num > start + 1 or "expected after" not in str(error) or typed is None:
+                raise BossDataError(f"{place} has a quote that is not closed where its cell ends ({error}).") from None
+            cells = typed
+        if any("\n" in cell.strip() and (columns == 1 or separator in cell.partition("\n")[2]) for cell in cells):
+            raise BossDataError(f"{place} has a quote that runs on into the next row. Close it.")
+        if _trimmed(cells):
+            rows.append((header_line + start + 1, cells))
+    return rows
+
+
+def _typed_cells(line: str, separator: str) -> list[str] | None:
+    """Split a line in which a cell goes on after a quotation, unless a separator lies between the quotes."""
+    cells = [cell.strip() for cell in line.split(separator)]
+    if any(cell.count('"') % 2 for cell in cells):
+        return None
+    return [cell[1:-1] if cell.count('"') == 2 and cell[0] == cell[-1] == '"' else cell for cell in cells]
