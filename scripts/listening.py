@@ -7,6 +7,7 @@ from typing import Any
 
 import ctranslate2
 import numpy as np
+import pypinyin
 from huggingface_hub import snapshot_download
 from rapidfuzz.distance import Levenshtein
 from transformers import WhisperProcessor
@@ -78,5 +79,16 @@ def doubt(clips: list[np.ndarray], texts: list[str], dialect: str) -> float:
 
 def character_error_rate(text: str, heard: str) -> float:
     """Compare in simplified characters without punctuation, capped at 1."""
-    reference, hypothesis = (re.sub(r"[\W_]", "", simplified(without_readings(part))) for part in (text, heard))
-    return min(1.0, Levenshtein.distance(reference, hypothesis) / len(reference))
+    return min(1.0, Levenshtein.distance(_folded(text), _folded(heard)) / len(_folded(text)))
+
+
+def homophone_share(text: str, heard: str) -> float:
+    """Give the part of the error rate that is characters swapped for ones sharing a Mandarin reading, tone and all."""
+    reference, hypothesis = _folded(text), _folded(heard)
+    swaps = (edit for edit in Levenshtein.editops(reference, hypothesis) if edit.tag == "replace")
+    pairs = (pypinyin.pinyin([reference[swap.src_pos], hypothesis[swap.dest_pos]], heteronym=True) for swap in swaps)
+    return sum(bool(set(said) & set(written)) for said, written in pairs) / len(reference)
+
+
+def _folded(text: str) -> str:
+    return re.sub(r"[\W_]", "", simplified(without_readings(text)))
