@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from boss_data.manifests.manifest import Manifest
 from boss_data.manifests.schema import Column, card_features
 from boss_data.manifests.terms import SHAREABLE, UNKNOWN
@@ -45,6 +43,8 @@ def as_text(text: str) -> str:
 def write_card(
     manifest: Manifest, description: Description, columns: Sequence[Column], public_options: dict[str, Any]
 ) -> str:
+    import yaml  # builders import this module for Description, and so does their --help
+
     first, terms = manifest.shards[0], manifest.terms
     limit = manifest.options["limit"]
     rejected = ", ".join(f"{check} {count}" for check, count in manifest.qc.rejected_by_check.items())

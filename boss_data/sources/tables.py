@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import chardet
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from boss_data.errors import BossDataError, first_few
 from boss_data.files import is_unicode
@@ -80,6 +78,8 @@ def _too_many_rows(path: Path) -> BossDataError:
 
 
 def _decoded(path: Path) -> str:
+    import chardet
+
     if path.stat().st_size > MAX_BYTES:
         raise BossDataError(f"{path} is larger than {MAX_BYTES // 10**9} GB, which is the limit. Split it.")
     content = path.read_bytes()
@@ -92,6 +92,8 @@ def _decoded(path: Path) -> str:
 
 
 def _parquet_records(path: Path, wanted: Sequence[str]) -> Iterator[Record]:
+    import pyarrow.parquet as pq
+
     try:
         with path.open("rb") as file:
             table = pq.ParquetFile(file)
