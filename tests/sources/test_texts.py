@@ -23,6 +23,10 @@ def test_no_held_out_sentence_was_tuned_on():
     assert len({sentence.mandarin for sentence in read_sentences(HELD_OUT, [])} - tuned_on) == 60
 
 
+def test_the_held_out_rows_of_the_bank_exist():
+    assert set(HELD_OUT.with_name("bank_held_out.txt").read_text().split()) < {sentence.id for sentence in BANK}
+
+
 def test_an_id_outlasts_a_line_added_above_it(tmp_path):
     (tmp_path / "a.txt").write_text("你好\n再见\n你好\n", encoding="utf-8")
     (tmp_path / "b.txt").write_text("早上好\n你好\n再见\n你好\n", encoding="utf-8")

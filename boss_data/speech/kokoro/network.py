@@ -17,7 +17,7 @@ from boss_data.speech.kokoro.vocoder import FRAME_SAMPLES, SAMPLE_RATE, Vocoder
 
 TOKEN_BUDGET = 32_768
 # A second has 40 frames. The CPU's budget keeps a worker within its share of memory.
-GPU_FRAME_BUDGET, CPU_FRAME_BUDGET = 12_000, 1_000
+GPU_FRAME_BUDGET, CPU_FRAME_BUDGET = 12_000, 720
 
 
 class Network(nn.Module):

@@ -47,14 +47,17 @@ class Weights:
 
 
 def download() -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
     log.info("Getting %s (326 MB, once).", REPOSITORY)
     try:
         model = Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
     except Exception as error:  # the Hub's client and its transports share no narrower class
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
-            raise
+            raise BossDataError(
+                f"Could not save {REPOSITORY} in {constants.HF_HUB_CACHE}: {error.strerror}. Make room there, or move "
+                "it with HF_HOME, then run the same command again."
+            ) from None
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         place = "HF_ENDPOINT" if os.environ.get("HF_ENDPOINT") else "the Hugging Face Hub"
         raise BossDataError(
