@@ -26,11 +26,12 @@ class Session:
             raise UsageError("Give at least one dataset's folder.")
         samples, rejected = [], []
         for name, folder in _named(folders).items():
-            parts: dict[tuple[str, str], list[Path]] = {}
-            for shard in DatasetFolder(folder).manifest().shards:
-                parts.setdefault((shard.config, shard.split), []).append(folder / shard.path)
-            for (config, split), paths in parts.items():
-                samples.append(_select(paths, dataset=name, config=config, split=split))
+            manifest = DatasetFolder(folder).manifest()
+            samples += [
+                _select([folder / shard.path for shard in shards], dataset=name, config=config, split=split)
+                for config in manifest.configs
+                for split, shards in manifest.splits_of(config).items()
+            ]
             rejected.append(_select([folder / REJECTED], dataset=name))
         self.connection = duckdb.connect()
         with _explaining_errors():

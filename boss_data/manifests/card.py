@@ -88,8 +88,7 @@ def write_card(
 def _header(manifest: Manifest, description: Description, columns: Sequence[Column]) -> dict[str, Any]:
     configs, infos = [], []
     for config in manifest.configs:
-        shards = [shard for shard in manifest.shards if shard.config == config]
-        splits = {shard.split: [other for other in shards if other.split == shard.split] for shard in shards}
+        splits = manifest.splits_of(config)
         files = [{"split": split, "path": [shard.path for shard in own]} for split, own in splits.items()]
         sizes = [
             {"name": split, "num_bytes": sum(shard.bytes for shard in own), "num_examples": sum(s.rows for s in own)}

@@ -19,6 +19,7 @@ SWAP_WAIT_SECONDS = 30
 class DatasetFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.lock_file = path / PRIVATE / "lock"
         self.staging = path / PRIVATE / "staging"
         # Staging gets this name once it is complete, so any command can carry an interrupted swap forward.
         self.incoming = path / PRIVATE / "incoming"
@@ -26,7 +27,7 @@ class DatasetFolder:
     def manifest(self) -> Manifest:
         """Read the manifest of the whole version that the folder holds."""
         if self.incoming.exists():
-            with suppress(Timeout), FileLock(self.path / PRIVATE / "lock", timeout=SWAP_WAIT_SECONDS):
+            with suppress(Timeout), FileLock(self.lock_file, timeout=SWAP_WAIT_SECONDS):
                 self._finish_swap()
         if not (self.path / MANIFEST).is_file():
             raise BossDataError(f"{self.path} is not a dataset: {self._why_no_manifest()}")
@@ -51,7 +52,7 @@ class DatasetFolder:
     @contextmanager
     def building(self) -> Iterator[Path]:
         """Hold the folder's lock, and give an empty staging folder that is removed unless committed."""
-        lock = FileLock(self.path / PRIVATE / "lock", timeout=0)
+        lock = FileLock(self.lock_file, timeout=0)
         self.staging.parent.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()

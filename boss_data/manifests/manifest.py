@@ -82,6 +82,13 @@ class Manifest(BaseModel):
         """The configs that have rows."""
         return list(dict.fromkeys(shard.config for shard in self.shards))
 
+    def splits_of(self, config: str) -> dict[str, list[Shard]]:
+        splits: dict[str, list[Shard]] = {}
+        for shard in self.shards:
+            if shard.config == config:
+                splits.setdefault(shard.split, []).append(shard)
+        return splits
+
     @property
     def rows(self) -> int:
         return sum(count.written for count in self.counts)

@@ -26,15 +26,21 @@ def render_chunk(items: Sequence[Item]) -> list[Row | Rejection]:
     rendered: dict[str, Rendered | ItemFault] = {}
     for kind, alike in kinds.items():
         rendered.update(zip((item.id for item in alike), kind.render([item.audio for item in alike]), strict=True))
-    return [_checked(item, rendered[item.id]) for item in items]
+    return [_outcome(item, rendered[item.id]) for item in items]
 
 
-def _checked(item: Item, clip: Rendered | ItemFault) -> Row | Rejection:
+def checked(clip: Rendered | ItemFault) -> tuple[Rendered, signal.Signal]:
+    """Return a clip that passes, with its measurements, or raise its fault."""
+    if isinstance(clip, ItemFault):
+        raise clip
+    measured = signal.measure(clip.flac)
+    signal.check(measured, clip.syllables)
+    return clip, measured
+
+
+def _outcome(item: Item, rendered: Rendered | ItemFault) -> Row | Rejection:
     try:
-        if isinstance(clip, ItemFault):
-            raise clip
-        measured = signal.measure(clip.flac)
-        signal.check(measured, clip.syllables)
+        clip, measured = checked(rendered)
     except ItemFault as fault:
         return Rejection(item.id, item.config, item.split, fault.check, fault.reason)
     columns = {

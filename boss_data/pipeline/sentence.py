@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boss_data.audio import codec
-from boss_data.errors import ItemFault, UsageError
+from boss_data.errors import UsageError
 from boss_data.files import write_whole
 from boss_data.pipeline.builder import usual_rate
 from boss_data.pipeline.cache import ClipCache
 from boss_data.pipeline.executors import LocalWorkers
+from boss_data.pipeline.render import checked
 from boss_data.pipeline.speak import Speak
-from boss_data.qc import signal
 from boss_data.speech.dialects import dialect_named
 from boss_data.speech.engine import Line
 from boss_data.speech.voices import voice_named
@@ -33,15 +33,12 @@ def speak_to_file(
         raise UsageError(f"--out {out} must end in .wav or .flac.")
     from boss_data.speech.kokoro.engine import Kokoro
 
-    engine = Kokoro.choose(usual_rate(sample_rate), device.lower(), model=model)
+    engine = Kokoro.choose(usual_rate(sample_rate), device, model=model)
     script = engine.script(line)  # a text that cannot be read should not wait for a download
     engine.fetch()
     # In a worker, for the clip may later be a row and must have a row's bytes.
     with LocalWorkers(1) as worker:
-        [clip] = worker.submit(Speak.render, [Speak(line, engine, ClipCache.for_speech())]).result()
-    if isinstance(clip, ItemFault):
-        raise clip
-    measured = signal.measure(clip.flac)
-    signal.check(measured, clip.syllables)
+        [rendered] = worker.submit(Speak.render, [Speak(line, engine, ClipCache.for_speech())]).result()
+    clip, measured = checked(rendered)
     write_whole(out, codec.encode(*codec.decode(clip.flac), container))
     return Spoken(out, script.pronunciation, measured.duration)

@@ -1,9 +1,11 @@
 """The clip that an engine speaks."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from boss_data.audio import codec
 from boss_data.errors import ItemFault
@@ -33,20 +35,19 @@ class Speak:
             else:
                 unspoken[clip.engine][index] = script
         for engine, scripts in unspoken.items():
-            for index, spoken in _spoken(engine, scripts):
-                if isinstance(spoken, bytes):
-                    clips[index].cache.put(scripts[index].key, spoken)
-                results[index] = _rendered(spoken, scripts[index]) if isinstance(spoken, bytes) else spoken
+            indexes = list(scripts)
+            for position, samples in engine.speak(list(scripts.values())):
+                index = indexes[position]
+                results[index] = clips[index]._keep(samples, scripts[index])
         return [results[index] for index in range(len(clips))]
 
-
-def _spoken(engine: Engine[Any], scripts: dict[int, Script]) -> Iterator[tuple[int, bytes | ItemFault]]:
-    indexes = list(scripts)
-    for position, samples in engine.speak(list(scripts.values())):
+    def _keep(self, samples: np.ndarray, script: Script) -> Rendered | ItemFault:
         try:
-            yield indexes[position], codec.encode(samples, engine.sample_rate)
+            flac = codec.encode(samples, self.engine.sample_rate)
         except ItemFault as fault:
-            yield indexes[position], fault
+            return fault
+        self.cache.put(script.key, flac)
+        return _rendered(flac, script)
 
 
 def _rendered(flac: bytes, script: Script, *, reused: bool = False) -> Rendered:

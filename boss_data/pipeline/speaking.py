@@ -55,7 +55,7 @@ class SpeakingBuilder(Builder):
     def speech_engine(self) -> Engine[Any]:
         from boss_data.speech.kokoro.engine import Kokoro
 
-        return Kokoro.choose(self.sample_rate, self.device.lower(), self.batch_size, self.model)
+        return Kokoro.choose(self.sample_rate, self.device, self.batch_size, self.model)
 
     def voice_turns(self, scope: str) -> Iterator[Voice]:
         """Yield the voices of a seeded pool, evenly and without end."""

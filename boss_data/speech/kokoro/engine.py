@@ -51,7 +51,7 @@ class Kokoro:
     def choose(
         cls, sample_rate: int, device: str = "auto", batch_size: int | None = None, model: Path | None = None
     ) -> "Kokoro":
-        device = choose_device(device)
+        device = choose_device(device.lower())
         batch_size = batch_size or (1 if device == "cpu" else GPU_BATCH_SIZE)
         return cls(weights.Weights.of(model), device, batch_size, sample_rate)
 

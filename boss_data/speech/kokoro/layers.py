@@ -94,6 +94,7 @@ class StyleNorm(nn.Module):
     def forward(self, x: Tensor, style: Tensor, padding: Padding) -> Tensor:
         gain, shift = self.fc(style).unsqueeze(1).chunk(2, dim=2)
         centred = padding.clear_(x - padding.mean(padding.clear_(x)).to(x.dtype))
+        # In float32, for squares overflow half precision.
         length = torch.linalg.vector_norm(centred, dim=1, keepdim=True, dtype=torch.float32)
         scale = (1 + gain) * torch.rsqrt(length.square() / padding.counts + 1e-5)
         return torch.addcmul(shift, centred, scale.to(x.dtype), out=centred)
@@ -116,4 +117,5 @@ class StyleBlock(nn.Module):
             padding = padding.stretched(2)
             y, shortcut = padding.clear_(self.pool(y)), shortcut.repeat_interleave(2, dim=1)
         y = padding.clear_(functional.leaky_relu_(self.norm2(self.conv1(y), style, padding), 0.2))
-        return (shortcut + self.conv2.forward(y)) * math.sqrt(0.5)
+        residual: Tensor = self.conv2(y)
+        return (shortcut + residual) * math.sqrt(0.5)
