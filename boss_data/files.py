@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
 
 def is_unicode(text: str) -> bool:
     """Tell text from what Python makes of bytes that were not UTF-8."""
-    return not any("\ud800" <= character <= "\udfff" for character in text)
+    return not re.search(r"[\ud800-\udfff]", text)
 
 
 def cache_folder() -> Path:

@@ -155,8 +155,10 @@ def _wording(sentence: Sentence, dialect: str) -> str:
 
 def _has_own_wording(sentence: Sentence, dialect: str) -> bool:
     """Tell whether the words differ from the Mandarin in more than script and punctuation."""
+    if dialect not in sentence.wordings:
+        return False
     own, mandarin = (
         re.sub(r"\W", "", simplified(without_readings(text)))
-        for text in (_wording(sentence, dialect), sentence.mandarin)
+        for text in (sentence.wordings[dialect], sentence.mandarin)
     )
     return own != mandarin

@@ -67,9 +67,11 @@ def _as_header(line: str, wanted: Sequence[str]) -> tuple[str, list[str]] | None
 
 def _repeats_header(path: Path, number: int, cells: Sequence[str], headings: Sequence[str], key: str) -> bool:
     """Files joined end to end repeat the header, which is harmless only if it is the same."""
+    if key not in map(column_name, cells):
+        return False
     names, first = (_trimmed([column_name(cell) for cell in row]) for row in (cells, headings))
     # With Chinese under the key it is a row, though another of its cells says "text".
-    if key not in names or not dict(zip(first, names, strict=False)).get(key, "").isascii():
+    if not dict(zip(first, names, strict=False)).get(key, "").isascii():
         return False
     if names != first:
         raise BossDataError(f"{path}, line {number}, is a second header, unlike the first. Give the file one header.")
