@@ -15,7 +15,7 @@ from boss_data.manifests.terms import UNKNOWN
 from boss_data.speech.dialects import MANDARIN
 from boss_data.speech.engine import Line
 from boss_data.speech.kokoro import weights
-from boss_data.speech.kokoro.devices import choose_device, describe_device
+from boss_data.speech.devices import choose_device, describe_device
 from boss_data.speech.kokoro.network import Network, Synthesiser
 from boss_data.speech.kokoro.spelling import STRESS_SPELT, spell
 from boss_data.speech.kokoro.utterance import Utterance

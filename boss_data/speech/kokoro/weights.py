@@ -1,8 +1,6 @@
 """Find Kokoro's ONNX file, and keep a copy of its weights in the form that the torch network loads."""
 
-import errno
 import logging
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +8,7 @@ from filelock import FileLock
 
 from boss_data.errors import BossDataError
 from boss_data.files import cache_folder, sha256_of, write_whole
+from boss_data.speech.hub import downloading
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
 REVISION = "1939ad2a8e416c0acfeecc08a694d14ef25f2231"
@@ -47,23 +46,11 @@ class Weights:
 
 
 def download() -> Path:
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import hf_hub_download
 
     log.info("Getting %s (326 MB, once).", REPOSITORY)
-    try:
+    with downloading(REPOSITORY, f"download its {FILE} elsewhere and pass --model DIR"):
         model = Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
-    except Exception as error:  # the Hub's client and its transports share no narrower class
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
-            raise BossDataError(
-                f"Could not save {REPOSITORY} in {constants.HF_HUB_CACHE}: {error.strerror}. Make room there, or move "
-                "it with HF_HOME, then run the same command again."
-            ) from None
-        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
-        place = "HF_ENDPOINT" if os.environ.get("HF_ENDPOINT") else "the Hugging Face Hub"
-        raise BossDataError(
-            f"Could not download {REPOSITORY} from {place}: {cause}. Check the connection and run the same command "
-            f"again, or download its {FILE} elsewhere and pass --model DIR."
-        ) from None
     if sha256_of(model) != SHA256:
         raise BossDataError(f"The download at {model.resolve()} is damaged. Delete it, and run the command again.")
     return model

@@ -87,6 +87,12 @@ def read_words(run: str, given: Mapping[int, str], lexicon: Lexicon | None = Non
     return words
 
 
+def without_erhua(text: str) -> str:
+    """Leave out each 儿 of simplified text that only colours the syllable before it, as writers often do."""
+    full_ers = {match.start() for match in _FULL_ER.finditer(text)}
+    return re.sub("儿", lambda er: er[0] if er.start() in full_ers else "", text)
+
+
 def spellings(text: str, spans: Iterable[range]) -> dict[int, str]:
     """Give each character of simplified text its pinyin before sandhi, or "" if it has none."""
     guessed, found = POLYPHONES.readings(text), {}

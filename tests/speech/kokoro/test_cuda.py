@@ -9,7 +9,7 @@ from benchmark_gpu import random_utterances
 from support.spectra import decibels_apart
 from torchaudio.functional import resample
 
-from boss_data.speech.kokoro.devices import choose_device
+from boss_data.speech.devices import choose_device
 from boss_data.speech.kokoro.network import Network, Synthesiser
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boss_data.errors import BossDataError
-from boss_data.speech.kokoro.batching import Budget, in_batches
+from boss_data.speech.batching import Budget, in_batches
 
 
 @given(st.lists(st.integers(1, 100), max_size=60), st.integers(1, 16), st.integers(1, 800), st.integers(100, 800))

@@ -1,0 +1,61 @@
+"""Find a Whisper model's files, on the Hub or in a folder."""
+
+import hashlib
+import json
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from boss_data.errors import BossDataError
+from boss_data.files import sha256_of, user_path
+from boss_data.speech.hub import downloading
+
+DEFAULT_MODEL, DEFAULT_REVISION = "openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d"
+# No pickled weights, which could run code, and no second copy in float32.
+_FILES = ["*.json", "merges.txt", "model.safetensors", "model-*-of-*.safetensors"]
+_REMEDY = f"Give --asr-model a multilingual Whisper in the format of transformers, such as {DEFAULT_MODEL}."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str  # without any folder of this machine
+    revision: str | None
+    sha256: str  # of the weights
+    folder: Path
+    languages: frozenset[str]
+
+    @classmethod
+    def find(cls, model: str) -> "Checkpoint":
+        if (folder := user_path(model)).is_dir():
+            name, revision = folder.absolute().name, None
+        elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
+            folder = _download(model)
+            name, revision = model, folder.name
+        else:
+            raise BossDataError(f"--asr-model {model} is neither a folder nor a name on the Hub. {_REMEDY}")
+        languages = _languages(folder, model)
+        if not (hashes := [sha256_of(file) for file in sorted(folder.glob("*.safetensors"))]):
+            raise BossDataError(f"{model} has no model.safetensors. {_REMEDY}")
+        digest = hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
+        return cls(name, revision, digest, folder.absolute(), languages)
+
+
+def _download(model: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
+    if not try_to_load_from_cache(model, "config.json", revision=revision):
+        log.info("Getting %s (%sonce).", model, "970 MB, " if revision else "")
+    with downloading(model, "pass --asr-model a folder that holds it, or add --no-asr"):
+        return Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
+
+
+def _languages(folder: Path, model: str) -> frozenset[str]:
+    try:
+        tokens = json.loads((folder / "generation_config.json").read_bytes())["lang_to_id"]
+        return frozenset(token.strip("<|>") for token in tokens)
+    except (FileNotFoundError, KeyError, TypeError, ValueError):
+        raise BossDataError(f"{model} lists no languages in a generation_config.json. {_REMEDY}") from None

@@ -1,0 +1,48 @@
+"""Whether a clip's pitch follows the tones in its pronunciation."""
+
+import re
+
+import numpy as np
+
+from boss_data.audio.pitch import pitch_at
+from boss_data.errors import ItemFault
+
+CHECK = "tones"
+MAX_ERROR = 0.5
+POINTS = np.array([0.2, 0.4, 0.6, 0.8])  # of each rhyme
+# How far apart a voice may put two Chao levels. Without a least distance, a monotone would fit any tones.
+SEMITONES_PER_LEVEL = np.linspace(1.5, 3.5, 9)
+WORST_MISS = 2.0  # levels, so that creak or an octave's slip counts as one wrong syllable and no more
+SYLLABLES_A_STRETCH = 20  # over a longer one, a voice's key drifts
+FEWEST_SYLLABLES = 4
+LEAST_VOICED_SHARE = 0.5
+
+
+def measure(samples: np.ndarray, sample_rate: int, pronunciation: str, spans: np.ndarray) -> float | None:
+    """Give the mean distance from the written tones, in Chao levels, or None for too few tones to tell.
+
+    `spans` has the start and end of each syllable's rhyme, in seconds.
+    """
+    tones = re.findall(r"[1-5]+", pronunciation)
+    if len(tones) < FEWEST_SYLLABLES:
+        return None
+    written = np.array([np.interp(POINTS, np.linspace(0, 1, len(tone)), list(map(int, tone))) for tone in tones])
+    times = spans[:, :1] + (spans[:, 1:] - spans[:, :1]) * POINTS
+    semitones = 12 * np.log2(pitch_at(samples, sample_rate, times.ravel())).reshape(times.shape)
+    stretches = np.array_split(np.arange(len(tones)), max(1, round(len(tones) / SYLLABLES_A_STRETCH)))
+    return max(_distance(semitones[stretch].ravel(), written[stretch].ravel()) for stretch in stretches)
+
+
+def check(error: float | None) -> None:
+    if error is not None and error > MAX_ERROR:
+        raise ItemFault(CHECK, f"Its pitch lies {error:.2f} Chao levels from its tones, and the limit is {MAX_ERROR}.")
+
+
+def _distance(semitones: np.ndarray, levels: np.ndarray) -> float:
+    """Fit the voice's key and range, which are its own, and measure what is left."""
+    voiced = np.isfinite(semitones)
+    if voiced.mean() < LEAST_VOICED_SHARE:
+        return WORST_MISS
+    misses = semitones[voiced] / SEMITONES_PER_LEVEL[:, None] - levels[voiced]
+    misses -= np.median(misses, axis=1, keepdims=True)
+    return float(np.minimum(np.abs(misses), WORST_MISS).mean(axis=1).min())
