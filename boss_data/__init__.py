@@ -1,7 +1,18 @@
 """Build checked, reproducible speech datasets as Parquet shards."""
 
-from boss_data.api import build, list_builders, speak, sql, verify
+from boss_data.api import build, list_builders, qc_summary, review, speak, sql, verify
 from boss_data.errors import BossDataError, UsageError
 from boss_data.version import __version__
 
-__all__ = ["BossDataError", "UsageError", "__version__", "build", "list_builders", "speak", "sql", "verify"]
+__all__ = [
+    "BossDataError",
+    "UsageError",
+    "__version__",
+    "build",
+    "list_builders",
+    "qc_summary",
+    "review",
+    "speak",
+    "sql",
+    "verify",
+]

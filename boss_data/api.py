@@ -13,10 +13,12 @@ from boss_data.files import user_path
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from boss_data.manifests.manifest import Manifest
     from boss_data.manifests.verify import Verification
     from boss_data.pipeline.build import BuildResult
     from boss_data.pipeline.builder import Builder
     from boss_data.pipeline.sentence import Spoken
+    from boss_data.qc.review.server import Review
 
 AnyPath = str | PathLike[str]
 DEFAULT_VOICE = "f01"
@@ -76,7 +78,7 @@ def speak(
 
 @explaining_system_errors()
 def sql(folders: AnyPath | Sequence[AnyPath], query: str) -> pa.Table:
-    """Run a DuckDB query over the views `samples` and `rejected` of one dataset or several."""
+    """Run a DuckDB query over the views `samples`, `rejected` and `ratings` of one dataset or several."""
     import pyarrow as pa
 
     from boss_data.handoff.sql import Session
@@ -93,3 +95,19 @@ def verify(folder: AnyPath) -> Verification:
     from boss_data.manifests.verify import verify
 
     return verify(user_path(folder))
+
+
+@explaining_system_errors()
+def qc_summary(folder: AnyPath) -> Manifest:
+    """Return a dataset's manifest, whose `qc` has what the checks found and the ratings as they now stand."""
+    from boss_data.qc.review.record import with_current_ratings
+
+    return with_current_ratings(user_path(folder))
+
+
+@explaining_system_errors()
+def review(folder: AnyPath, *, listener: str | None = None, config: str | None = None, port: int = 0) -> Review:
+    """Serve the listening page at the result's `url`, until it is closed or its `with` block ends."""
+    from boss_data.qc.review.server import Review
+
+    return Review(user_path(folder), listener, config, port)

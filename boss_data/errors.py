@@ -17,6 +17,8 @@ class UsageError(BossDataError):
 class ItemFault(BossDataError):
     """A fault in one item's own content. It rejects that item and never ends a build."""
 
+    worth_retrying = True  # with another voice or recording
+
     def __init__(self, check: str, reason: str) -> None:
         super().__init__(check, reason)
         self.check, self.reason = check, reason

@@ -34,7 +34,8 @@ def peak_gigabytes() -> float:
 
 
 def with_engine(engine: Kokoro, line: Line) -> Timed:
-    [(_, samples)] = engine.speak([engine.script(line)])
+    [(_, speech)] = engine.speak([engine.script(line)])
+    samples = speech.samples
     codec.encode(samples, engine.sample_rate)
     return len(samples) / engine.sample_rate, peak_gigabytes()
 

@@ -12,8 +12,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-import listening
 import numpy as np
+import screening_ear
 from speaker_likeness import embed, likeness
 
 from boss_data.pipeline.executors import LocalWorkers, affordable_workers
@@ -77,7 +77,7 @@ def screening_texts(dialect: str) -> list[str]:
 
 def say(engine: Kokoro, voice: Voice, dialect: str, texts: Sequence[str]) -> list[np.ndarray]:
     clips = dict(engine.speak([engine.script(Line(text, dialect, voice)) for text in texts]))
-    return [clips[index] for index in range(len(texts))]
+    return [clips[index].samples for index in range(len(texts))]
 
 
 def first_impression(engine: Kokoro, voice: Voice) -> np.ndarray:
@@ -89,7 +89,7 @@ def screen(engine: Kokoro, voice: Voice) -> Screening:
     for dialect, count in (("mandarin", MANDARIN_CLIPS), ("cantonese", CANTONESE_CLIPS)):
         texts = screening_texts(dialect)[:count]
         clips[dialect] = say(engine, voice, dialect, texts)
-        doubts[dialect] = listening.doubt(clips[dialect], texts, dialect)
+        doubts[dialect] = screening_ear.doubt(clips[dialect], texts, dialect)
     return Screening(embed(clips["mandarin"]), doubts["mandarin"], doubts["cantonese"])
 
 
@@ -139,9 +139,9 @@ def main() -> None:
     options = parser.parse_args()
     tables = sorted(options.styles.glob("??_*.bin"))
     styles = {path.stem: np.fromfile(path, np.float32).reshape(-1, 256) for path in tables}
-    engine = Kokoro.choose(listening.RATE, "cpu")
+    engine = Kokoro.choose(screening_ear.RATE, "cpu")
     engine.fetch()
-    listening.converted_whisper()
+    screening_ear.converted_whisper()
     with LocalWorkers(affordable_workers()) as workers:
         voices = [voice for sex in SEXES for voice in design(styles, sex, options.seed, workers, engine)]
     rows = ({"name": one.voice.name, "blend": one.blend, **asdict(one.voice)} for one in voices)

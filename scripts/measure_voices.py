@@ -3,10 +3,9 @@
 import argparse
 from functools import partial
 
-import listening
 import numpy as np
 from design_voices import say
-from measure_intelligibility import HELD_OUT
+from planted_faults import HELD_OUT
 from speaker_likeness import embed, likeness
 
 from boss_data.pipeline.executors import LocalWorkers, affordable_workers
@@ -24,7 +23,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=4)
     options = parser.parse_args()
     texts = [sentence.mandarin for sentence in read_sentences(HELD_OUT, [])[::7][: options.sentences]]
-    engine, voices = Kokoro.choose(listening.RATE, "cpu"), list(built_in_voices().values())
+    engine, voices = Kokoro.choose(16_000, "cpu"), list(built_in_voices().values())
     engine.fetch()
     with LocalWorkers(affordable_workers()) as workers:
         alike = likeness(np.stack(list(workers.map(partial(embeddings_of, engine, texts), voices))))

@@ -56,7 +56,7 @@ def speak_lines(engine):
         chosen = Kokoro.choose(16_000, device, **options)
         scripts = [chosen.script(Line(text, dialect, voice_named(voice))) for text, dialect, voice in lines]
         clips = dict(chosen.speak(scripts))
-        return [clips[index] for index in range(len(lines))]
+        return [clips[index].samples for index in range(len(lines))]
 
     return speak
 

@@ -16,10 +16,15 @@ def decibels(amplitude: float) -> float:
     return 20 * math.log10(amplitude) if amplitude > 10 ** (FLOOR_DBFS / 20) else FLOOR_DBFS
 
 
+def frame_powers(samples: np.ndarray, sample_rate: int) -> np.ndarray:
+    size = round(FRAME_SECONDS * sample_rate)
+    frames = np.pad(samples.astype(np.float64), (0, -len(samples) % size), "edge").reshape(-1, size)
+    return np.asarray(frames.var(axis=1))
+
+
 def speech_level(samples: np.ndarray, sample_rate: int) -> tuple[float, float]:
     """Return the level of a clip without its pauses, in dBFS, and how many seconds that leaves."""
-    size = round(FRAME_SECONDS * sample_rate)
-    powers = np.pad(samples.astype(np.float64), (0, -len(samples) % size), "edge").reshape(-1, size).var(axis=1)
+    size, powers = round(FRAME_SECONDS * sample_rate), frame_powers(samples, sample_rate)
     speech = powers[powers > powers.max(initial=0) * 10 ** (-SPEECH_RANGE_DB / 10)]
     return decibels(math.sqrt(speech.mean()) if len(speech) else 0), len(speech) * size / sample_rate
 

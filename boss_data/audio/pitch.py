@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from boss_data.audio.resampling import resampled
 
 RATE = 8_000
+BAND_RATE = 3_600  # higher harmonics make dips too narrow to find between two samples
 LOWEST_HERTZ, HIGHEST_HERTZ = 55, 600
 WINDOW = 200  # 25 ms: long enough for a low voice, and short enough for a steep tone
 # A dip this near the deepest, at a shorter period, is the pitch. The deepest may be an octave too low.
@@ -17,7 +18,7 @@ def pitch_at(samples: np.ndarray, sample_rate: int, seconds: np.ndarray) -> np.n
     """Return the pitch in hertz at each time, or NaN where there is no voice."""
     shortest, longest = RATE // HIGHEST_HERTZ, RATE // LOWEST_HERTZ
     size = WINDOW + longest + 1
-    padded = np.pad(resampled(samples, sample_rate, RATE).astype(np.float64), size)
+    padded = np.pad(resampled(resampled(samples, sample_rate, BAND_RATE), BAND_RATE, RATE).astype(np.float64), size)
     starts = np.round(seconds * RATE).astype(int) + size - (WINDOW + longest // 3) // 2
     frames = sliding_window_view(padded, size)[np.clip(starts, 0, len(padded) - size)]
 

@@ -20,7 +20,6 @@ from boss_data.pipeline.items import Item, file_safe, interleaved
 from boss_data.pipeline.speaking import SpeakingBuilder
 from boss_data.sources.texts import CHITCHAT_BANK, Sentence, read_sentences
 from boss_data.speech.dialects import DIALECTS, MANDARIN, dialect_named
-from boss_data.speech.engine import Line
 from boss_data.speech.phonology.characters import simplified
 from boss_data.speech.phonology.markup import without_pinyin, without_readings
 
@@ -32,6 +31,7 @@ class DialectChitchat(SpeakingBuilder):
 
     name: ClassVar[str] = "dialect-chitchat"
     example: ClassVar[str] = "--dialect cantonese --limit 4"
+    balance_columns: ClassVar[tuple[str, ...]] = (*SpeakingBuilder.balance_columns, "topic")
 
     dialect: Several[str] = Field(
         tuple(DIALECTS), min_length=1, description=f"Repeat to pick among {', '.join(DIALECTS)}. Default: all."
@@ -63,7 +63,9 @@ class DialectChitchat(SpeakingBuilder):
                 yield self.spoken_item(
                     f"{dialect}-{file_safe(sentence.id)}",
                     dialect,
-                    Line(_wording(sentence, dialect), dialect, next(voices[dialect])),
+                    _wording(sentence, dialect),
+                    dialect,
+                    next(voices[dialect]),
                     item_id=sentence.id,
                     dialect=dialect,
                     wording="dialect" if _has_own_wording(sentence, dialect) else "mandarin",

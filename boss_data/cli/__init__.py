@@ -11,6 +11,7 @@ import click
 from boss_data import api
 from boss_data.cli.build import build
 from boss_data.cli.messages import Messages, printable
+from boss_data.cli.qc import qc, review
 from boss_data.cli.sql import sql
 from boss_data.errors import BossDataError, UsageError, explaining_system_errors
 from boss_data.speech.dialects import DIALECTS
@@ -98,4 +99,6 @@ def verify(folder: Path) -> None:
 
 
 main.add_command(build)
+main.add_command(qc)
+main.add_command(review)
 main.add_command(sql)

@@ -29,8 +29,10 @@ class _Builders(click.Group):
 @click.option("--out", metavar="DIR", help="With --recipe: the dataset's folder.")
 @click.option("--limit", metavar="N", help="With --recipe: build only the first N items of each config and split.")
 @click.option("--workers", metavar="N", help="With --recipe: processes.")
-@click.option("--replace", is_flag=True, help="With --recipe: let the build drop what the folder has.")
-@click.option("--dry-run", is_flag=True, help="With --recipe: show the plan, and write nothing.")
+@click.option("--asr/--no-asr", default=None, help="With --recipe: whether Whisper hears each clip.")
+@click.option("--min-rating", metavar="X", help="With --recipe: replace or reject clips that listeners rated lower.")
+@click.option("--replace", is_flag=True, default=None, help="With --recipe: let the build drop what the folder has.")
+@click.option("--dry-run", is_flag=True, default=None, help="With --recipe: show the plan, and write nothing.")
 @click.pass_context
 def build(context: click.Context, /, recipe: Path | None, **options: Any) -> None:
     """Build a dataset by its name or from a recipe. NAME --help shows a builder's options.
@@ -53,12 +55,14 @@ def _command(builder: type[Builder]) -> click.Command:
     flags: list[click.Parameter] = []
     for key, field in sorted(builder.model_fields.items(), key=lambda item: _depth(builder, item[0])):
         shown = f" Default: {field.default}." if type(field.default) in (int, str) else ""
+        flag, several = key.replace("_", "-"), get_origin(field.annotation) is tuple
         flags.append(
             click.Option(
-                [f"--{key.replace('_', '-')}"],
+                [f"--{flag}/--no-{flag}" if field.default is True else f"--{flag}"],
+                default=() if several else None,
                 help=f"{field.description}{shown}",
                 is_flag=field.annotation is bool,
-                multiple=get_origin(field.annotation) is tuple,
+                multiple=several,
                 metavar=field.title or "NAME",
             )
         )
@@ -77,7 +81,7 @@ def _depth(builder: type[Builder], key: str) -> int:
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if value not in (None, False, ())}
+    return {key: value for key, value in options.items() if value not in (None, ())}
 
 
 def _run(name: str | None = None, **options: Any) -> None:

@@ -28,7 +28,7 @@ LEAVE = (".quit", ".exit", "quit", "exit", r"\q")
     show_default=True, help="How results are printed.",
 )  # fmt: skip
 def sql(folders: tuple[Path, ...], query: str | None, style: str) -> None:
-    """Query datasets through the views `samples` and `rejected`.
+    """Query datasets through the views `samples`, `rejected` and `ratings`.
 
     \b
     Example:
@@ -63,7 +63,7 @@ def _prompt(session: Session, style: str) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401 (importing it gives input() history and editing)
     click.echo(
-        "The views are samples and rejected; try DESCRIBE samples; End a statement with ; and leave with Ctrl-D.",
+        "The views are samples, rejected and ratings. End a statement with ; and leave with Ctrl-D.",
         err=True,
     )
     while True:

@@ -9,7 +9,8 @@ import click
 from boss_data.cli.messages import printable
 from boss_data.cli.tables import print_table
 from boss_data.errors import first_few
-from boss_data.manifests.manifest import Manifest
+from boss_data.manifests.manifest import REPORT, Manifest
+from boss_data.manifests.summary import counted
 from boss_data.manifests.terms import UNKNOWN
 from boss_data.pipeline.build import BuildResult
 from boss_data.pipeline.guards import explain_rejections
@@ -24,20 +25,22 @@ def print_summary(result: BuildResult) -> None:
         ["config", "split", "rows", "rejected", "minutes"],
         [[c.config, c.split, c.written, c.rejected, round(c.seconds / 60, 1)] for c in result.counts],
     )
-    click.echo(f"Wrote {_some(manifest.rows, 'row')} in {_some(len(manifest.configs), 'config')} to {result.folder}.")
+    click.echo(
+        f"Wrote {counted(manifest.rows, 'row')} in {counted(len(manifest.configs), 'config')} to {result.folder}."
+    )
     click.echo(printable("\n".join([*_remarks(result, manifest), "", *_next_steps(result, manifest)])), err=True)
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _remarks(result: BuildResult, manifest: Manifest) -> list[str]:
     remarks = [
-        f"It took {timedelta(seconds=round(result.seconds))}, with {_some(result.reused, 'clip')} from the cache."
+        f"It took {timedelta(seconds=round(result.seconds))}, with {counted(result.reused, 'clip')} from the cache."
     ]
+    if retries := sum(manifest.qc.retried_by_check.values()):
+        remarks.append(f"{counted(retries, 'clip')} failed a check, and gave way to another that passed.")
+    remarks += [f"Not checked: {gap}." for gap in manifest.qc.not_checked]
+    remarks += [f"{found.config}, {found.check}: {found.message}" for found in manifest.qc.findings or []]
     if result.rejections:
-        remarks.append(f"Rejected {_some(len(result.rejections), 'row')}:\n{explain_rejections(result.rejections)}")
+        remarks.append(f"Rejected {counted(len(result.rejections), 'row')}:\n{explain_rejections(result.rejections)}")
     if manifest.terms.license == UNKNOWN:
         remarks.append("The rows' licence is recorded as unknown. --license states that of your own inputs.")
     elif not manifest.terms.audio_shareable:
@@ -55,6 +58,9 @@ def _next_steps(result: BuildResult, manifest: Manifest) -> list[str]:
     command = f"{os.environ.get('BOSS_DATA_LAUNCHER', '')} boss-data".strip()
     steps = [
         "Try next:",
+        f"  Open {result.folder / REPORT} in a browser.",
+        f"  {command} qc {folder}",
+        f"  {command} review {folder}",
         f'  {command} sql {folder} --query "SELECT config, text, duration FROM samples LIMIT 10"',
         *([f'  {command} sql {folder} --query "FROM rejected"'] if result.rejections else []),
         f"  {command} verify {folder}",

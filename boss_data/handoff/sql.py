@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from boss_data.errors import BossDataError, UsageError
 from boss_data.files import is_unicode
+from boss_data.handoff.ratings import ratings_table
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import REJECTED
 
@@ -19,12 +20,12 @@ BATCH_ROWS = 256  # small, as a row may hold audio
 
 
 class Session:
-    """A connection with the views `samples` and `rejected`. DuckDB reads only the columns that a query names."""
+    """The views `samples`, `rejected` and `ratings`. DuckDB reads only the columns that a query names."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         if not folders:
             raise UsageError("Give at least one dataset's folder.")
-        samples, rejected = [], []
+        samples, rejected, ratings = [], [], []
         for name, folder in _named(folders).items():
             manifest = DatasetFolder(folder).manifest()
             samples += [
@@ -33,11 +34,13 @@ class Session:
                 for split, shards in manifest.splits_of(config).items()
             ]
             rejected.append(_select([folder / REJECTED], dataset=name))
+            ratings.append(ratings_table(name, folder, manifest))
         self.connection = duckdb.connect()
         with _explaining_errors():
             self.connection.execute("SET enable_progress_bar = false")
             for view, selects in (("samples", samples), ("rejected", rejected)):
                 self.connection.execute(f"CREATE VIEW {view} AS {' UNION ALL BY NAME '.join(selects)}")
+            self.connection.register("ratings", pa.concat_tables(ratings))
 
     def query(self, statement: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
         _refuse_undecoded(statement)

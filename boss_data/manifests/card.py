@@ -7,6 +7,7 @@ from typing import Any
 
 from boss_data.manifests.manifest import Manifest
 from boss_data.manifests.schema import Column, card_features
+from boss_data.manifests.summary import Section, checks_sections, listening_section
 from boss_data.manifests.terms import SHAREABLE, UNKNOWN
 
 
@@ -47,7 +48,6 @@ def write_card(
 
     first, terms = manifest.shards[0], manifest.terms
     limit = manifest.options["limit"]
-    rejected = ", ".join(f"{check} {count}" for check, count in manifest.qc.rejected_by_check.items())
     recipe = yaml.safe_dump({"builder": manifest.builder, "options": public_options}, sort_keys=False, width=10_000)
     blocks = [
         f"---\n{yaml.safe_dump(_header(manifest, description, columns), sort_keys=False, allow_unicode=True)}---",
@@ -64,12 +64,7 @@ def write_card(
         _table(["Column", "Meaning"], ([f"`{column.name}`", column.meaning] for column in columns)),
         "## Where it comes from",
         _bullets(description.provenance),
-        "## Checks",
-        _bullets([
-            f"Every row passed these checks: {', '.join(manifest.qc.checks)}.",
-            f"Rejected: {rejected}. `rejected.parquet` has each reason." if rejected else "No row was rejected.",
-            *(f"Not checked: {gap}." for gap in manifest.qc.not_checked),
-        ]),
+        *map(_section, [*checks_sections(manifest, as_text), listening_section(manifest)]),
         "## Limits",
         _bullets(description.limits),
         "## Licence",
@@ -81,8 +76,20 @@ def write_card(
         f"```yaml\n{recipe}```",
         "## Credit",
         _bullets(description.credit),
-    ]  # fmt: skip
+    ]
     return "\n\n".join(blocks) + "\n"
+
+
+def with_listening(card: str, manifest: Manifest) -> str:
+    """Bring a card's account of the ratings up to date, and keep the rest of it."""
+    section = listening_section(manifest)
+    place = rf"^(?:## {section.title}\n.*?^)?(?=## Limits\n)"
+    return re.sub(place, lambda _: f"{_section(section)}\n\n", card, count=1, flags=re.MULTILINE | re.DOTALL)
+
+
+def _section(section: Section) -> str:
+    table = [_table(section.header, section.rows)] if section.rows else []
+    return "\n\n".join([f"## {section.title}", *table, *([_bullets(section.lines)] if section.lines else [])])
 
 
 def _header(manifest: Manifest, description: Description, columns: Sequence[Column]) -> dict[str, Any]:

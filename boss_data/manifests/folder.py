@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from boss_data.errors import BossDataError, first_few
 from boss_data.files import write_whole
-from boss_data.manifests.manifest import MANIFEST, Manifest, read_manifest
+from boss_data.manifests.manifest import MANIFEST, RATINGS, Manifest, read_manifest
 
 PRIVATE = ".boss-data"
 OUTGOING = "outgoing.json"  # the manifest being replaced, whose shards are the only files ever deleted
@@ -42,7 +42,7 @@ class DatasetFolder:
                 raise BossDataError(f"{error} Nothing in {self.path} was changed; choose another --out.") from None
         if self.path.is_file():
             raise BossDataError(f"{self.path} is a file. Give --out a folder.")
-        if others := sorted({entry.name for entry in self.path.glob("*")} - {PRIVATE, ".DS_Store"}):
+        if others := sorted({entry.name for entry in self.path.glob("*")} - {PRIVATE, RATINGS, ".DS_Store"}):
             raise BossDataError(
                 f"{self.path} is not a boss-data dataset, and holds {first_few(others)}. "
                 "Give --out a new or empty folder."

@@ -7,10 +7,13 @@ from typing import Annotated, Any
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from boss_data.errors import BossDataError
+from boss_data.files import write_whole
+from boss_data.manifests.quality import Quality
 
 FORMAT = "boss-data"
 FORMAT_VERSION = 1
-MANIFEST, CARD, REJECTED = "manifest.json", "README.md", "rejected.parquet"
+MANIFEST, CARD, REPORT, REJECTED, RATINGS = "manifest.json", "README.md", "report.html", "rejected.parquet", "ratings"
+TRAIN = "train"  # every other split is for evaluation
 SHARD_PATTERN = r"^data/[\w-][\w.-]*/\w+-\d{5,}-[0-9a-f]{12}\.parquet$"
 
 
@@ -57,12 +60,6 @@ class Terms(BaseModel):
     audio_shareable: bool
 
 
-class Quality(BaseModel):
-    checks: list[str]
-    not_checked: list[str]
-    rejected_by_check: dict[str, int]
-
-
 class Manifest(BaseModel):
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
@@ -75,7 +72,7 @@ class Manifest(BaseModel):
     counts: list[Count]
     qc: Quality
     shards: list[Shard]
-    files: dict[str, str] = {}  # the SHA-256 of the card and of the rejected rows
+    files: dict[str, str] = {}  # the SHA-256 of the card, the report and the rejected rows
 
     @property
     def configs(self) -> list[str]:
@@ -96,6 +93,10 @@ class Manifest(BaseModel):
     @property
     def rejected(self) -> int:
         return sum(count.rejected for count in self.counts)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_whole(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
 
 
 def read_manifest(path: Path) -> Manifest:

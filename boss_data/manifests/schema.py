@@ -1,7 +1,7 @@
 """Columns, as Arrow stores them and as the Hub's `datasets` library names them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ class Column:
     meaning: str
 
 
-def common_columns(measurements: pa.StructType) -> list[Column]:
+def common_columns(measurements: Mapping[str, pa.DataType]) -> list[Column]:
     return [
         Column("id", TEXT, "Unique in the dataset, and safe as a file name"),
         Column("audio", AUDIO, "16-bit mono FLAC"),
@@ -29,7 +29,7 @@ def common_columns(measurements: pa.StructType) -> list[Column]:
         Column("source", TEXT, "Where the row's content came from"),
         Column("license", TEXT, "The strictest terms of all that went into the row"),
         Column("speech_origin", TEXT, "`recorded`, `model`, or `rule-driven` for a model steered by dialect rules"),
-        Column("qc", measurements, "What the checks measured"),
+        Column("qc", pa.struct(measurements.items()), "What the checks measured"),
     ]
 
 

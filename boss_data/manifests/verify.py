@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from boss_data.files import sha256_of
 from boss_data.manifests.folder import DatasetFolder
-from boss_data.manifests.manifest import CARD, REJECTED, Manifest
+from boss_data.manifests.manifest import CARD, REJECTED, REPORT, Manifest
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ def verify(path: Path) -> Verification:
 
 def _file_problems(path: Path, manifest: Manifest) -> Iterator[str]:
     hashes = {name: manifest.files.get(name) for name in (CARD, REJECTED)}
+    hashes |= {REPORT: manifest.files[REPORT]} if REPORT in manifest.files else {}
     for name, digest in [*((shard.path, shard.sha256) for shard in manifest.shards), *hashes.items()]:
         if not (path / name).is_file():
             yield f"{name} is missing."

@@ -2,34 +2,43 @@
 
 import platform
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import metadata
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import soundfile
 
 from boss_data.files import sha256_of, write_whole
 from boss_data.manifests.card import write_card
 from boss_data.manifests.folder import DatasetFolder
-from boss_data.manifests.manifest import CARD, MANIFEST, REJECTED, Count, Manifest, Quality, Shard
+from boss_data.manifests.manifest import CARD, REJECTED, REPORT, Count, Manifest, write_manifest
+from boss_data.manifests.rows import Rows
 from boss_data.manifests.schema import arrow_schema
-from boss_data.manifests.shards import Rejection, ShardWriter, rejections_as_parquet
+from boss_data.manifests.shards import Rejection, rejections_as_parquet
 from boss_data.pipeline import guards
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.executors import LocalWorkers, affordable_workers, in_order
-from boss_data.pipeline.planning import Counts, chunks, count_plan
+from boss_data.pipeline.inspection import Inspector
+from boss_data.pipeline.planning import chunks, count_plan
 from boss_data.pipeline.progress import showing_progress
-from boss_data.pipeline.render import Row, render_chunk
+from boss_data.pipeline.rated import BuildRatings
+from boss_data.pipeline.render import render_chunk
+from boss_data.pipeline.set_checks import check_set
+from boss_data.pipeline.staging import Stage
+from boss_data.qc.report.page import write_report
+from boss_data.qc.review.opinions import listening
 from boss_data.version import __version__
+
+if TYPE_CHECKING:
+    from boss_data.qc.asr.whisper import Whisper
 
 # The libraries that have a say in a shard's bytes.
 LIBRARIES = (
-    "cn2an", "jieba", "numpy", "opencc", "pyarrow", "pypinyin", "soundfile", "tojyutping", "torch", "torchaudio",
-    "zhruby",
+    "cn2an", "jieba", "numpy", "opencc", "pyarrow", "pypinyin", "soundfile", "soxr", "tojyutping", "torch",
+    "torchaudio", "transformers", "zhruby",
 )  # fmt: skip
 CHUNKS_AHEAD = 4  # for each worker, so that one long chunk does not idle the rest
 
@@ -49,23 +58,25 @@ class BuildResult:
 
 def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
     started, folder = time.monotonic(), DatasetFolder(builder.folder)
-    counts, inputs = count_plan(builder), builder.inputs()
+    (counts, planned), ratings = count_plan(builder), BuildRatings(builder)
+    inputs, configs = [*builder.inputs(), *ratings.inputs()], {config for config, _ in counts}
     result = BuildResult(builder.folder, list(counts.values()))
     guards.refuse_own_inputs(folder.path, inputs)
-    guards.refuse_losses(builder, inputs, folder.previous(), {count.config for count in result.counts})
+    guards.refuse_losses(builder, inputs, folder.previous(), configs)
     if builder.dry_run:
         return result
 
     builder.prepare()
-    workers = builder.workers or builder.max_workers() or affordable_workers()
-    total = sum(count.planned for count in result.counts)
+    inspector = Inspector(_whisper(builder), ratings.too_low, frozenset(filter(builder.has_official_splits, configs)))
     with folder.building() as staging:
-        with LocalWorkers(workers) as executor, showing_progress(builder.name, total, bar=progress_bar) as advance:
-            outcomes = chain.from_iterable(in_order(executor, render_chunk, chunks(builder), workers * CHUNKS_AHEAD))
-            shards = _stage_rows(builder, outcomes, staging, counts, result, advance)
+        stage = Stage(staging, arrow_schema(builder.columns(), builder.sample_rate), counts)
+        _render(builder, inspector, stage, progress_bar)
+        result.rejections, result.reused = stage.rejections, stage.reused
+        quality = check_set(builder, inspector, stage, planned)
         guards.refuse_heavy_rejection(builder, result.counts, result.rejections)
         # Again, for a config may have lost all its rows, and the folder may have changed while we worked.
-        guards.refuse_losses(builder, inputs, folder.previous(), {shard.config for shard in shards})
+        guards.refuse_losses(builder, inputs, folder.previous(), {shard.config for shard in stage.shards})
+        quality.listening = listening(Rows(staging, stage.shards), ratings.gather(staging))
         result.manifest = Manifest(
             builder=builder.name,
             options=builder.recipe_options(),
@@ -74,12 +85,8 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
             versions=_versions(),
             terms=builder.terms(),
             counts=result.counts,
-            qc=Quality(
-                checks=list(builder.checks()),
-                not_checked=list(builder.not_checked()),
-                rejected_by_check=Counter(rejection.check for rejection in result.rejections),
-            ),
-            shards=shards,
+            qc=quality,
+            shards=stage.shards,
         )
         _stage_documents(builder, result.manifest, result.rejections, staging)
         folder.commit()
@@ -87,32 +94,22 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
     return result
 
 
-def _stage_rows(
-    builder: Builder,
-    outcomes: Iterable[Row | Rejection],
-    staging: Path,
-    counts: Counts,
-    result: BuildResult,
-    advance: Callable[[bool], None],
-) -> list[Shard]:
-    """Write the rows to shards, and account for each outcome in `counts` and `result`."""
-    schema = arrow_schema(builder.columns(), builder.sample_rate)
-    writers = {part: ShardWriter(staging, *part, schema) for part in counts}
-    with ExitStack() as cleanup:
-        for writer in writers.values():
-            cleanup.callback(writer.abandon)
-        for outcome in outcomes:
-            count = counts[outcome.config, outcome.split]
-            if isinstance(outcome, Rejection):
-                count.rejected += 1
-                result.rejections.append(outcome)
-            else:
-                writers[outcome.config, outcome.split].add(outcome.columns)
-                count.written += 1
-                count.seconds = round(count.seconds + outcome.columns["duration"], 6)
-                result.reused += outcome.reused
-            advance(isinstance(outcome, Row) and not outcome.reused)
-        return [shard for writer in writers.values() for shard in writer.finish()]
+def _whisper(builder: Builder) -> "Whisper | None":
+    if not builder.asr:
+        return None
+    from boss_data.qc.asr.whisper import Whisper
+
+    return Whisper.choose(str(builder.asr_model), builder.device, builder.batch_size)
+
+
+def _render(builder: Builder, inspector: Inspector, stage: Stage, progress_bar: bool) -> None:
+    whisper, total = inspector.whisper, sum(count.planned for count in stage.counts.values())
+    on_one_device = whisper is not None and whisper.device != "cpu"
+    workers = builder.workers or builder.max_workers() or (1 if on_one_device else affordable_workers(bool(whisper)))
+    jobs = chunks(builder, max(builder.chunk_size(), whisper.batch_size if whisper else 1))
+    with LocalWorkers(workers) as executor, showing_progress(builder.name, total, bar=progress_bar) as advance:
+        rendered = in_order(executor, partial(render_chunk, inspector), jobs, workers * CHUNKS_AHEAD)
+        stage.write(chain.from_iterable(rendered), advance)
 
 
 def _stage_documents(builder: Builder, manifest: Manifest, rejections: list[Rejection], staging: Path) -> None:
@@ -121,8 +118,9 @@ def _stage_documents(builder: Builder, manifest: Manifest, rejections: list[Reje
     )
     write_whole(staging / CARD, card.encode())
     write_whole(staging / REJECTED, rejections_as_parquet(rejections))
-    manifest.files = {name: sha256_of(staging / name) for name in (CARD, REJECTED)}
-    write_whole(staging / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+    write_whole(staging / REPORT, write_report(staging, manifest).encode())
+    manifest.files = {name: sha256_of(staging / name) for name in (CARD, REJECTED, REPORT)}
+    write_manifest(staging, manifest)
 
 
 def _versions() -> dict[str, str]:

@@ -1,7 +1,7 @@
 """What every builder is: its options, which are also its flags and recipe keys, and a plan."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
@@ -20,11 +20,13 @@ from pydantic import (
 from boss_data.errors import UsageError, first_few, unknown
 from boss_data.files import user_path
 from boss_data.manifests.card import Description
-from boss_data.manifests.manifest import Input, SpeechModel, Terms
+from boss_data.manifests.manifest import RATINGS, Input, SpeechModel, Terms
 from boss_data.manifests.schema import Column, common_columns
 from boss_data.manifests.terms import license_name
+from boss_data.pipeline.inspection import MEASUREMENTS
 from boss_data.pipeline.items import Item
 from boss_data.qc import signal
+from boss_data.qc.asr.checkpoint import DEFAULT_MODEL
 
 Value = TypeVar("Value")
 
@@ -47,8 +49,13 @@ def usual_rate(rate: int) -> int:
     return rate
 
 
+def _folder_or_name(given: Any) -> Any:
+    return path if isinstance(given, str | Path) and given and (path := user_path(given)).is_dir() else str(given)
+
+
 Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
 UserPath = Annotated[Path, AfterValidator(user_path)]
+FolderOrName = Annotated[Path | str, BeforeValidator(_folder_or_name)]
 
 
 class Builder(BaseModel):
@@ -58,6 +65,8 @@ class Builder(BaseModel):
 
     name: ClassVar[str]
     example: ClassVar[str]  # options worth trying first
+    speaker_columns: ClassVar[tuple[str, ...]] = ("speaker",)  # with the recording's id, where speakers are local to it
+    balance_columns: ClassVar[tuple[str, ...]] = ("speaker",)
 
     out: UserPath | None = Field(
         None, title="DIR", description="The dataset's folder. Default: out/NAME, or out/NAME-sample."
@@ -74,6 +83,20 @@ class Builder(BaseModel):
     )
     license: Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)] | None = Field(
         None, description="The licence of your own inputs, such as cc-by-4.0."
+    )
+    asr: bool = Field(False, description="Have Whisper transcribe each clip, and store its error rate.")
+    asr_model: FolderOrName = Field(
+        DEFAULT_MODEL, title="NAME|DIR", description="The Whisper that listens: on the Hub, or in a folder."
+    )
+    device: str = Field("auto", description="cpu, cuda, cuda:N or mps; auto takes the best present.")
+    batch_size: int | None = Field(
+        None, ge=1, le=1024, title="N", description="Most clips a batch. Default: 64, or 1 on a CPU."
+    )
+    min_rating: float | None = Field(
+        None, ge=1, le=5, title="X", description="Replace or reject clips that listeners rated lower on either scale."
+    )
+    ratings: UserPath | None = Field(
+        None, title="PATH", description="A file or folder of ratings to add to those in the dataset's folder."
     )
     replace: bool = Field(False, description="Let the build drop what the dataset now in the folder has.")
     dry_run: bool = Field(False, description="Show the plan, and write nothing.")
@@ -107,7 +130,10 @@ class Builder(BaseModel):
         """List the options that decide the rows. A public list has files' names without their folders."""
         paths = {key: value for key, value in self if isinstance(value, Path) and key not in RUN_OPTIONS}
         named = {key: path.absolute().name if public else str(path.absolute()) for key, path in paths.items()}
-        return self.model_dump(mode="json", exclude=set(RUN_OPTIONS), exclude_none=public) | named
+        options = self.model_dump(mode="json", exclude=set(RUN_OPTIONS)) | named
+        # A build gathers all ratings in its own folder, from which a manifest's paths count.
+        options["ratings"] = RATINGS if self.min_rating else None
+        return {key: value for key, value in options.items() if value is not None or not public}
 
     @abstractmethod
     def plan(self) -> Iterator[Item]:
@@ -124,13 +150,17 @@ class Builder(BaseModel):
         """Describe the dataset, given the configs that have rows."""
 
     def columns(self) -> Sequence[Column]:
-        return common_columns(signal.MEASUREMENTS)
+        return common_columns(MEASUREMENTS)
 
     def checks(self) -> Sequence[str]:
         return signal.CHECKS
 
-    def not_checked(self) -> Sequence[str]:
+    def not_checked(self, configs: Collection[str]) -> Sequence[str]:
         return ()
+
+    def has_official_splits(self, config: str) -> bool:
+        """Tell whether a config's splits are its corpus's own, and not drawn by us."""
+        return False
 
     def models(self) -> list[SpeechModel]:
         return []

@@ -1,4 +1,4 @@
-"""Finished clips, kept under a hash of what made them."""
+"""Finished clips and transcripts, kept under a hash of what made them."""
 
 import hashlib
 from dataclasses import dataclass
@@ -18,6 +18,10 @@ class ClipCache:
     @classmethod
     def for_speech(cls) -> "ClipCache":
         return cls(cache_folder() / "speech")
+
+    @classmethod
+    def for_transcripts(cls) -> "ClipCache":
+        return cls(cache_folder() / "transcripts")
 
     def get(self, key: str) -> bytes | None:
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boss_data.errors import BossDataError, first_few
 from boss_data.files import sha256_of
-from boss_data.manifests.manifest import CARD, Count, Input, Manifest
+from boss_data.manifests.manifest import CARD, REPORT, Count, Input, Manifest
 from boss_data.manifests.shards import Rejection
 from boss_data.pipeline.builder import Builder
 
@@ -23,7 +23,7 @@ def refuse_losses(
     """Keep a build from dropping, unasked, what its folder holds."""
     if previous is None or builder.replace:
         return
-    card = builder.folder / CARD
+    card, report = builder.folder / CARD, builder.folder / REPORT
     if previous.builder != builder.name:
         loss = f"holds a {previous.builder} dataset"
     elif builder.limit and not previous.options.get("limit"):
@@ -34,6 +34,8 @@ def refuse_losses(
         loss = f"has configs that this build lacks: {first_few(dropped)}"
     elif card.exists() and sha256_of(card) != previous.files.get(CARD):
         loss = f"has a {CARD} that was edited after it was built"
+    elif report.exists() and sha256_of(report) != previous.files.get(REPORT):
+        loss = f"has a {REPORT} that boss-data did not write"
     else:
         return
     raise BossDataError(f"{builder.folder} {loss}. Choose another --out, or add --replace to overwrite it.")

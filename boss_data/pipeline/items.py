@@ -4,13 +4,25 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Protocol, Self, TypeVar
+
+import numpy as np
 
 from boss_data.errors import ItemFault
 
 Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Said:
+    """What an engine was told to say, which its clip is held to."""
+
+    text: str  # with any inline readings
+    dialect: str
+    pronunciation: str | None
+    rhymes: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,7 @@ class Rendered:
     syllables: int  # that the clip should hold
     columns: Mapping[str, Any]  # those that only rendering can tell
     reused: bool
+    said: Said | None = None  # None for a recording
 
 
 class Clip(Protocol):
@@ -30,12 +43,25 @@ class Clip(Protocol):
 
 
 @dataclass(frozen=True)
+class Alternate:
+    """Other audio for an Item, and the columns that change with it."""
+
+    columns: Mapping[str, Any]
+    audio: Clip
+
+
+@dataclass(frozen=True)
 class Item:
     id: str
     config: str
     split: str
     columns: Mapping[str, Any]
     audio: Clip
+    alternates: Sequence[Alternate] = ()  # tried in order, if the audio fails a check
+
+    def next_try(self) -> "Item":
+        alternate, *others = self.alternates
+        return replace(self, columns={**self.columns, **alternate.columns}, audio=alternate.audio, alternates=others)
 
 
 def file_safe(name: str) -> str:

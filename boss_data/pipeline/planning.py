@@ -8,6 +8,7 @@ from boss_data.errors import BossDataError, first_few
 from boss_data.manifests.manifest import Count
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.items import Item
+from boss_data.qc.sets.balance import Tally
 
 Counts = dict[tuple[str, str], Count]  # by config and split
 
@@ -20,14 +21,16 @@ def planned_items(builder: Builder) -> Iterator[Item]:
             yield item
 
 
-def count_plan(builder: Builder) -> Counts:
+def count_plan(builder: Builder) -> tuple[Counts, Tally]:
     """Count what is planned, and refuse a repeated id before any audio is made."""
     counts: Counts = {}
+    tally = Tally(builder.balance_columns)
     ids, repeated = set[str](), []
     for item in planned_items(builder):
         if (item.config, item.split) not in counts:
             counts[item.config, item.split] = Count(config=item.config, split=item.split)
         counts[item.config, item.split].planned += 1
+        tally.add(item.config, item.split, item.columns)
         if item.id.lower() in ids:
             repeated.append(item.id)
         ids.add(item.id.lower())
@@ -38,11 +41,11 @@ def count_plan(builder: Builder) -> Counts:
         )
     if not counts:
         raise BossDataError("There is nothing to build: the inputs gave no rows.")
-    return counts
+    return counts, tally
 
 
-def chunks(builder: Builder) -> Iterator[list[Item]]:
+def chunks(builder: Builder, size: int) -> Iterator[list[Item]]:
     """Cut the plan into jobs, the same way for any number of workers."""
-    items, size = planned_items(builder), builder.chunk_size()
+    items = planned_items(builder)
     while chunk := list(islice(items, size)):
         yield chunk

@@ -25,6 +25,8 @@ class Recipe:
     def options_for(self, builder: type[Builder]) -> dict[str, Any]:
         """Give the options, with relative paths counted from the recipe's folder."""
         paths = builder.path_options()
+        if isinstance(model := self.options.get("asr_model"), str) and self._find(user_path(model)).is_dir():
+            paths.add("asr_model")  # otherwise it is a name on the Hub
         return {
             key: self._find(user_path(value)) if key in paths and isinstance(value, str) else value
             for key, value in self.options.items()
@@ -85,6 +87,8 @@ def differences(original: Manifest, rebuilt: Manifest) -> Iterator[str]:
     yield from (f"option {key}" for key, value in original.options.items() if rebuilt.options.get(key) != value)
     if original.models != rebuilt.models:
         yield "the model or device"
+    if original.qc.recogniser != rebuilt.qc.recogniser:
+        yield "the recogniser"
     yield from (
         f"{name} (was {old})" for name, old in original.versions.items() if rebuilt.versions.get(name, old) != old
     )

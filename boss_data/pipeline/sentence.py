@@ -1,16 +1,16 @@
-"""Speak one sentence into a file, by the same path and with the same checks as a row."""
+"""Speak one sentence into a file, by the same path as a row."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from boss_data.audio import codec
-from boss_data.errors import UsageError
+from boss_data.errors import ItemFault, UsageError
 from boss_data.files import write_whole
 from boss_data.pipeline.builder import usual_rate
 from boss_data.pipeline.cache import ClipCache
 from boss_data.pipeline.executors import LocalWorkers
-from boss_data.pipeline.render import checked
 from boss_data.pipeline.speak import Speak
+from boss_data.qc import signal
 from boss_data.speech.dialects import dialect_named
 from boss_data.speech.engine import Line
 from boss_data.speech.voices import voice_named
@@ -39,6 +39,9 @@ def speak_to_file(
     # In a worker, for the clip may later be a row and must have a row's bytes.
     with LocalWorkers(1) as worker:
         [rendered] = worker.submit(Speak.render, [Speak(line, engine, ClipCache.for_speech())]).result()
-    clip, measured = checked(rendered)
-    write_whole(out, codec.encode(*codec.decode(clip.flac), container))
+    if isinstance(rendered, ItemFault):
+        raise rendered
+    audio = codec.decode(rendered.flac)
+    signal.check(measured := signal.measure(*audio), rendered.syllables)
+    write_whole(out, codec.encode(*audio, container))
     return Spoken(out, script.pronunciation, measured.duration)

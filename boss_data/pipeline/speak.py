@@ -1,5 +1,6 @@
 """The clip that an engine speaks."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ import numpy as np
 from boss_data.audio import codec
 from boss_data.errors import ItemFault
 from boss_data.pipeline.cache import ClipCache
-from boss_data.pipeline.items import Rendered
-from boss_data.speech.engine import Engine, Line, Script
+from boss_data.pipeline.items import Rendered, Said
+from boss_data.speech.engine import Engine, Line, Script, Speech
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,29 @@ class Speak:
             except ItemFault as fault:
                 results[index] = fault
                 continue
-            if flac := clip.cache.get(script.key):
-                results[index] = _rendered(flac, script, reused=True)
+            if stored := clip.cache.get(script.key):
+                results[index] = clip._rendered(stored, script, reused=True)
             else:
                 unspoken[clip.engine][index] = script
         for engine, scripts in unspoken.items():
             indexes = list(scripts)
-            for position, samples in engine.speak(list(scripts.values())):
+            for position, speech in engine.speak(list(scripts.values())):
                 index = indexes[position]
-                results[index] = clips[index]._keep(samples, scripts[index])
+                results[index] = clips[index]._keep(speech, scripts[index])
         return [results[index] for index in range(len(clips))]
 
-    def _keep(self, samples: np.ndarray, script: Script) -> Rendered | ItemFault:
+    def _keep(self, speech: Speech, script: Script) -> Rendered | ItemFault:
         try:
-            flac = codec.encode(samples, self.engine.sample_rate)
+            flac = codec.encode(speech.samples, self.engine.sample_rate)
         except ItemFault as fault:
             return fault
-        self.cache.put(script.key, flac)
-        return _rendered(flac, script)
+        rhymes = json.dumps(None if speech.rhymes is None else speech.rhymes.round(4).tolist())
+        stored = rhymes.encode() + b"\n" + flac
+        self.cache.put(script.key, stored)
+        return self._rendered(stored, script, reused=False)
 
-
-def _rendered(flac: bytes, script: Script, *, reused: bool = False) -> Rendered:
-    return Rendered(flac, script.syllables, {"pronunciation": script.pronunciation}, reused)
+    def _rendered(self, stored: bytes, script: Script, *, reused: bool) -> Rendered:
+        times, _, flac = stored.partition(b"\n")
+        rhymes = json.loads(times)
+        said = Said(self.line.text, self.line.dialect, script.pronunciation, np.array(rhymes) if rhymes else None)
+        return Rendered(flac, script.syllables, {"pronunciation": script.pronunciation}, reused, said)

@@ -1,8 +1,8 @@
 """What the builders that synthesise speech share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -11,12 +11,14 @@ from boss_data.manifests.manifest import Input, SpeechModel
 from boss_data.manifests.schema import TEXT, Column
 from boss_data.pipeline.builder import Builder, UserPath
 from boss_data.pipeline.cache import ClipCache
-from boss_data.pipeline.items import Item
+from boss_data.pipeline.items import Alternate, Item
 from boss_data.pipeline.speak import Speak
+from boss_data.qc import signal, tones
+from boss_data.qc.asr import judgement
 from boss_data.speech.dialects import DIALECTS
 from boss_data.speech.engine import Engine, Line
 from boss_data.speech.phonology.markup import without_readings
-from boss_data.speech.voices import VOICE_TABLE, Voice, draw_pool, take_turns, voice_named
+from boss_data.speech.voices import VOICE_TABLE, Voice, draw_pool, stand_ins, take_turns, voice_named
 
 SPEECH_COLUMNS = [
     Column("speaker_sex", TEXT, "`female` or `male`, as the voice was designed"),
@@ -25,6 +27,7 @@ SPEECH_COLUMNS = [
     Column("text_origin", TEXT, "`model-written` or `user`"),
 ]
 USUAL_REJECTED_SHARE, USUAL_REJECTED_ROWS = 0.1, 5
+TRIES = 3
 
 
 def _comma_separated(given: Any) -> Any:
@@ -32,13 +35,12 @@ def _comma_separated(given: Any) -> Any:
 
 
 class SpeakingBuilder(Builder):
+    balance_columns: ClassVar[tuple[str, ...]] = ("speaker", "speaker_sex")
+
+    asr: bool = Field(True, description="Have Whisper hear each clip, and retry those it mishears. Default: on.")
     engine: Literal["kokoro"] = Field("kokoro", description="The speech engine.")
     model: UserPath | None = Field(
         None, title="DIR", description="A folder holding the model, instead of downloading it."
-    )
-    device: str = Field("auto", description="cpu, cuda, cuda:N or mps; auto takes the best present.")
-    batch_size: int | None = Field(
-        None, ge=1, le=1024, title="N", description="Most clips a batch. Default: 64, or 1 on a CPU."
     )
     voices: Annotated[str, BeforeValidator(_comma_separated)] = Field(
         "30", title="N|NAMES", description="The size of each pool of voices, or voices by name: f01,m07."
@@ -57,24 +59,34 @@ class SpeakingBuilder(Builder):
 
         return Kokoro.choose(self.sample_rate, self.device, self.batch_size, self.model)
 
-    def voice_turns(self, scope: str) -> Iterator[Voice]:
-        """Yield the voices of a seeded pool, evenly and without end."""
+    def voice_turns(self, scope: str) -> Iterator[list[Voice]]:
+        """Yield the voices of a seeded pool, evenly and without end. Each comes with its stand-ins."""
         if self.voices.isdecimal():
             pool = draw_pool(int(self.voices), self.rng("pool", scope))
         else:
             pool = list(dict.fromkeys(voice_named(name) for name in self.voices.split(",")))
-        return take_turns(pool, self.rng("turns", scope))
+        for_stand_ins = self.rng("stand-ins", scope)
+        for voice in take_turns(pool, self.rng("turns", scope)):
+            yield [voice, *stand_ins(voice, pool, for_stand_ins)[: TRIES - 1]]
 
-    def spoken_item(self, id: str, config: str, line: Line, **columns: Any) -> Item:
-        columns |= {
-            "text": without_readings(line.text),
-            "language": DIALECTS[line.dialect].language,
-            "speaker": line.voice.name,
-            "speaker_sex": line.voice.sex,
+    def spoken_item(
+        self, id: str, config: str, text: str, dialect: str, voices: Sequence[Voice], /, **own: Any
+    ) -> Item:
+        """Plan a row in the first of these voices that passes the checks."""
+        first, *others = (
+            Alternate({"speaker": voice.name}, Speak(Line(text, dialect, voice), self.speech_engine, self._cache))
+            for voice in voices
+        )
+        columns = {
+            **own,
+            **first.columns,
+            "text": without_readings(text),
+            "language": DIALECTS[dialect].language,
+            "speaker_sex": voices[0].sex,
             "engine": self.engine,
-            "speech_origin": self.speech_engine.speech_origin(line.dialect),
+            "speech_origin": self.speech_engine.speech_origin(dialect),
         }
-        return Item(id, config, "test", columns, Speak(line, self.speech_engine, self._cache))
+        return Item(id, config, "test", columns, first.audio, others)
 
     def inputs(self) -> list[Input]:
         return [Input(role="voices", name=VOICE_TABLE.name, sha256=sha256_of(VOICE_TABLE))]
@@ -83,10 +95,13 @@ class SpeakingBuilder(Builder):
         return [*super().columns(), *SPEECH_COLUMNS]
 
     def checks(self) -> Sequence[str]:
-        return ["reading", *super().checks()]
+        return ["reading", *super().checks(), *signal.SYNTHESIS_CHECKS, tones.CHECK, *([judgement.CHECK] * self.asr)]
 
-    def not_checked(self) -> Sequence[str]:
-        return ["whether a recogniser hears the text in each clip", "how the clips sound to listeners"]
+    def not_checked(self, configs: Collection[str]) -> Sequence[str]:
+        if not self.asr:
+            return ["whether a recogniser hears the text in each clip"]
+        unheard = [dialect for dialect, limit in judgement.LIMITS.items() if limit is None and dialect in configs]
+        return [f"whether the {dialect} clips say their text, for Whisper is no judge of it" for dialect in unheard]
 
     def models(self) -> list[SpeechModel]:
         return [self.speech_engine.model]

@@ -1,17 +1,19 @@
 """Checks on a clip's samples, made on the very bytes that are stored."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from boss_data.audio import codec
-from boss_data.audio.level import decibels, speech_level
+from boss_data.audio.level import FRAME_SECONDS, decibels, frame_powers, speech_level
 from boss_data.errors import ItemFault
 
 CHECKS = ("undecodable", "empty", "not-finite", "silent", "clipped", "too-short", "too-long")
-MEASUREMENTS = pa.struct(
-    [(name, pa.float64()) for name in ("peak_dbfs", "speech_dbfs", "speech_seconds", "clipped_share")]
+SYNTHESIS_CHECKS = ("noisy", "cut-off")
+MEASUREMENTS = dict.fromkeys(
+    ["peak_dbfs", "speech_dbfs", "speech_seconds", "clipped_share", "floor_dbfs"], pa.float64()
 )
 
 SILENT_DBFS = -50.0
@@ -20,6 +22,8 @@ MAX_CLIPPED_SHARE = 0.001
 MIN_SYLLABLE_SECONDS = 0.09
 # Of the whole clip, which may pause after every syllable.
 MAX_SYLLABLE_SECONDS, SPARE_SECONDS = 0.8, 1.5
+# How far below its speech a synthesised clip must be at its quietest, and at its very end.
+FLOOR_SECONDS, MIN_FLOOR_DROP_DB, MIN_END_DROP_DB = 0.1, 20.0, 15.0
 
 
 @dataclass(frozen=True)
@@ -29,16 +33,20 @@ class Signal:
     speech_dbfs: float
     speech_seconds: float
     clipped_share: float
+    floor_dbfs: float
+    end_dbfs: float
 
     def measurements(self) -> dict[str, float]:
-        return {name: round(getattr(self, name), 4) for name in MEASUREMENTS.names}
+        return {name: round(getattr(self, name), 4) for name in MEASUREMENTS}
 
 
-def measure(encoded: bytes) -> Signal:
-    samples, sample_rate = codec.decode(encoded)
+def measure(samples: np.ndarray, sample_rate: int) -> Signal:
     level, seconds = speech_level(samples, sample_rate)
     peak = decibels(float(np.abs(samples).max()))
-    return Signal(len(samples) / sample_rate, peak, level, seconds, _clipped_share(samples))
+    powers, frames = frame_powers(samples, sample_rate), round(FLOOR_SECONDS / FRAME_SECONDS)
+    floor = decibels(math.sqrt(np.convolve(powers, np.ones(frames) / frames, "valid").min()))
+    end = decibels(float(samples[-round(FRAME_SECONDS * sample_rate) :].std()))
+    return Signal(len(samples) / sample_rate, peak, level, seconds, _clipped_share(samples), floor, end)
 
 
 def check(signal: Signal, syllables: int) -> None:
@@ -51,6 +59,14 @@ def check(signal: Signal, syllables: int) -> None:
         raise ItemFault("too-short", f"{signal.speech_seconds:.2f} s of speech cannot hold {syllables} syllables.")
     if signal.duration > syllables * MAX_SYLLABLE_SECONDS + SPARE_SECONDS:
         raise ItemFault("too-long", f"{signal.duration:.2f} s is too long for {syllables} syllables.")
+
+
+def check_synthesis(signal: Signal) -> None:
+    """Raise a fault that a recording may fairly have, and synthesised speech may not."""
+    if (drop := signal.speech_dbfs - signal.floor_dbfs) < MIN_FLOOR_DROP_DB:
+        raise ItemFault("noisy", f"Its quietest moment is only {drop:.0f} dB below its speech.")
+    if signal.speech_dbfs - signal.end_dbfs < MIN_END_DROP_DB:
+        raise ItemFault("cut-off", "It ends in the middle of a sound.")
 
 
 def _clipped_share(samples: np.ndarray) -> float:

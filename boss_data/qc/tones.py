@@ -6,9 +6,11 @@ import numpy as np
 
 from boss_data.audio.pitch import pitch_at
 from boss_data.errors import ItemFault
+from boss_data.speech.dialects import MANDARIN
 
 CHECK = "tones"
-MAX_ERROR = 0.5
+# From scripts/benchmark_qc.py --calibrate. Mandarin keeps the model's own intonation, which strays further.
+DIALECT_LIMIT, MANDARIN_LIMIT = 0.5, 0.9
 POINTS = np.array([0.2, 0.4, 0.6, 0.8])  # of each rhyme
 # How far apart a voice may put two Chao levels. Without a least distance, a monotone would fit any tones.
 SEMITONES_PER_LEVEL = np.linspace(1.5, 3.5, 9)
@@ -30,12 +32,16 @@ def measure(samples: np.ndarray, sample_rate: int, pronunciation: str, spans: np
     times = spans[:, :1] + (spans[:, 1:] - spans[:, :1]) * POINTS
     semitones = 12 * np.log2(pitch_at(samples, sample_rate, times.ravel())).reshape(times.shape)
     stretches = np.array_split(np.arange(len(tones)), max(1, round(len(tones) / SYLLABLES_A_STRETCH)))
-    return max(_distance(semitones[stretch].ravel(), written[stretch].ravel()) for stretch in stretches)
+    return round(max(_distance(semitones[part].ravel(), written[part].ravel()) for part in stretches), 4)
 
 
-def check(error: float | None) -> None:
-    if error is not None and error > MAX_ERROR:
-        raise ItemFault(CHECK, f"Its pitch lies {error:.2f} Chao levels from its tones, and the limit is {MAX_ERROR}.")
+def limit(dialect: str) -> float:
+    return MANDARIN_LIMIT if dialect == MANDARIN else DIALECT_LIMIT
+
+
+def check(error: float | None, dialect: str) -> None:
+    if error is not None and error > (most := limit(dialect)):
+        raise ItemFault(CHECK, f"Its pitch lies {error:.2f} Chao levels from its tones, over the limit of {most}.")
 
 
 def _distance(semitones: np.ndarray, levels: np.ndarray) -> float:

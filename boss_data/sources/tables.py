@@ -36,7 +36,7 @@ def read_table(path: Path, key: str, others: Sequence[str]) -> list[Row]:
     if suffix in (".parquet", ".pq"):
         records = _parquet_records(path, wanted)
     elif suffix in (".jsonl", ".ndjson", ".json"):
-        records = _json_records(path, _decoded(path))
+        records = json_records(path)
     else:
         records = text_records(path, _decoded(path), wanted)
     rows: list[Row] = []
@@ -109,7 +109,7 @@ def _parquet_records(path: Path, wanted: Sequence[str]) -> Iterator[Record]:
         yield f"row {number}", list(zip(headings, values, strict=True))
 
 
-def _json_records(path: Path, text: str) -> Iterator[Record]:
+def json_records(path: Path) -> Iterator[Record]:
     def parsed(source: str, first_line: int) -> Any:
         try:
             # Numbers stay as written, so that the id 1.10 is not 1.1.
@@ -119,7 +119,7 @@ def _json_records(path: Path, text: str) -> Iterator[Record]:
         except RecursionError:
             raise BossDataError(f"{path}, line {first_line}, is nested too deeply to read.") from None
 
-    if text.lstrip().startswith("["):
+    if (text := _decoded(path)).lstrip().startswith("["):
         values = ((f"row {number}", value) for number, value in enumerate(parsed(text, 1), 1))
     else:
         values = ((f"line {n}", parsed(line.strip(), n)) for n, line in enumerate(lines_of(text), 1) if line.strip())

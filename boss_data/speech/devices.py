@@ -1,4 +1,4 @@
-"""Choose where the network runs."""
+"""Choose where the models run."""
 
 import torch
 
@@ -18,6 +18,11 @@ def choose_device(name: str) -> str:
     if name not in present:
         raise UsageError(f'This machine has no device "{name}" that torch can use. It has {", ".join(present)}.')
     return name
+
+
+def usual_batch_size(device: str) -> int:
+    """On a CPU a batch gains nothing, and a clip's last bits would depend on its neighbours."""
+    return 1 if device == "cpu" else 64
 
 
 def describe_device(device: str) -> str:

@@ -19,6 +19,13 @@ class Line:
     voice: Voice
 
 
+@dataclass(frozen=True)
+class Speech:
+    samples: np.ndarray
+    # From an engine that gives a pronunciation: the start and end of each syllable's rhyme, in seconds.
+    rhymes: np.ndarray | None = None
+
+
 class Script(Protocol):
     """A line that an engine has made ready to speak."""
 
@@ -61,5 +68,5 @@ class Engine(Protocol[EngineScript]):
     def script(self, line: Line) -> EngineScript:
         """Raise ItemFault if the line cannot be said."""
 
-    def speak(self, scripts: Sequence[EngineScript]) -> Iterator[tuple[int, np.ndarray]]:
-        """Yield each script's index and samples as soon as they are ready, in any order."""
+    def speak(self, scripts: Sequence[EngineScript]) -> Iterator[tuple[int, Speech]]:
+        """Yield each script's index and speech as soon as they are ready, in any order."""

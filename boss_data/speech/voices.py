@@ -24,6 +24,7 @@ class Voice:
     timbre: tuple[float, ...] = field(repr=False)
     manner: tuple[float, ...] = field(repr=False)
     stress_manner: tuple[float, ...] = field(repr=False)
+    age: str = "adult"
 
 
 @cache
@@ -31,8 +32,8 @@ def built_in_voices() -> dict[str, Voice]:
     voices = {}
     for line in VOICE_TABLE.read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
-        halves = (tuple(row[half]) for half in ("timbre", "manner", "stress_manner"))
-        voices[row["name"]] = Voice(row["name"], row["sex"], row["pitch"], row["pace"], *halves)
+        timbre, manner, stress_manner = (tuple(row[half]) for half in ("timbre", "manner", "stress_manner"))
+        voices[row["name"]] = Voice(row["name"], row["sex"], row["pitch"], row["pace"], timbre, manner, stress_manner)
     return voices
 
 
@@ -59,6 +60,11 @@ def take_turns(pool: Sequence[Voice], rng: Random) -> Iterator[Voice]:
     """
     while True:
         yield from _one_round(pool, rng)
+
+
+def stand_ins(voice: Voice, pool: Sequence[Voice], rng: Random) -> list[Voice]:
+    """List, in a drawn order, the pool's other voices of the same sex and age."""
+    return _shuffled([one for one in pool if one is not voice and (one.sex, one.age) == (voice.sex, voice.age)], rng)
 
 
 def _one_round(voices: Sequence[Voice], rng: Random) -> list[Voice]:

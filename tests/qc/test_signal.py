@@ -17,7 +17,7 @@ def clips(sample):
 
 def verdict(flac, syllables):
     try:
-        signal.check(signal.measure(flac), syllables)
+        signal.check(signal.measure(*codec.decode(flac)), syllables)
     except ItemFault as fault:
         return fault.check
     return None

@@ -82,7 +82,11 @@ def _syllables_of_run(run: str, dialect: str) -> list[str]:
     except Unreadable:
         if len(run) == 1 or not re.match(f"[{HAN}]", run):
             return [run.casefold()]
-        return [syllable for half in (run[: len(run) // 2], run[len(run) // 2 :]) for syllable in _syllables_of_run(half, dialect)]
+        return [
+            syllable
+            for half in (run[: len(run) // 2], run[len(run) // 2 :])
+            for syllable in _syllables_of_run(half, dialect)
+        ]
 
 
 def _toneless(text: str, dialect: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Whisper through transformers. Each clip has a window to itself, so no verdict depends on its neighbours."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,25 +10,21 @@ from typing import Any
 import numpy as np
 import torch
 
+from boss_data.audio.resampling import resampled
 from boss_data.errors import BossDataError
+from boss_data.manifests.quality import Recogniser
 from boss_data.qc.asr.checkpoint import Checkpoint
+from boss_data.qc.asr.judgement import Ear
 from boss_data.speech.batching import Budget, in_batches
-from boss_data.speech.devices import choose_device
+from boss_data.speech.devices import choose_device, describe_device, usual_batch_size
 
+# Raise this when the same model would give other words for the same audio.
+HEARING_VERSION = 1
 SAMPLE_RATE = 16_000
 # Whisper takes 30 seconds, but stops early on so much unbroken Chinese.
 LONGEST_WINDOW_SECONDS, SHORTEST_WINDOW_SECONDS = 20, 8
 # Twice what fast speech needs. It ends the loops that Whisper falls into on noise.
 TOKENS_A_SECOND, SPARE_TOKENS = 18, 16
-GPU_BATCH_SIZE = 32
-
-
-@dataclass(frozen=True)
-class Ear:
-    """What Whisper is told before it listens."""
-
-    language: str
-    prompt: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,12 +39,24 @@ class Whisper:
     @classmethod
     def choose(cls, model: str, device: str = "auto", batch_size: int | None = None) -> "Whisper":
         device = choose_device(device.lower())
-        batch_size = batch_size or (1 if device == "cpu" else GPU_BATCH_SIZE)
+        batch_size = batch_size or usual_batch_size(device)
         return cls(Checkpoint.find(model), device, _fastest_precision(device), batch_size)
 
-    def transcribe(self, clips: Sequence[np.ndarray], ears: Sequence[Ear]) -> Iterator[tuple[int, str]]:
-        """Yield each clip's index and words as soon as they are ready, in any order."""
-        windows = [cut_at_pauses(clip) for clip in clips]
+    @property
+    def recogniser(self) -> Recogniser:
+        found, device = self.checkpoint, describe_device(self.device)
+        return Recogniser(
+            name=found.name, revision=found.revision, sha256=found.sha256, device=device, precision=self.precision
+        )
+
+    def key(self, audio_hash: str, ear: Ear) -> str:
+        """Hash everything that decides a transcript."""
+        model = self.checkpoint.sha256, describe_device(self.device), self.precision, self.batch_size > 1
+        return hashlib.sha256(repr((HEARING_VERSION, model, ear, audio_hash)).encode()).hexdigest()
+
+    def transcribe(self, clips: Sequence[tuple[np.ndarray, int]], ears: Sequence[Ear]) -> Iterator[tuple[int, str]]:
+        """Take samples with their rates, and yield each clip's index and words as soon as they are ready."""
+        windows = [cut_at_pauses(resampled(samples, rate, SAMPLE_RATE)) for samples, rate in clips]
         places: dict[Ear, list[tuple[int, int]]] = defaultdict(list)
         for index, ear in enumerate(ears):
             places[ear] += [(index, part) for part in range(len(windows[index]))]
@@ -71,7 +80,9 @@ class Whisper:
             features.to(self.device, model.dtype),
             language=ear.language,
             task="transcribe",
-            prompt_ids=processor.get_prompt_ids(ear.prompt, return_tensors="pt").to(self.device) if ear.prompt else None,
+            prompt_ids=processor.get_prompt_ids(ear.prompt, return_tensors="pt").to(self.device)
+            if ear.prompt
+            else None,
             num_beams=1,
             return_timestamps=False,
             force_unique_generate_call=True,

@@ -42,7 +42,7 @@ def alike_pairs(fingerprints: bytes | bytearray) -> Iterator[tuple[int, int]]:
     by_content = np.lexsort(words.T)
     sorted_prints = prints[by_content]
     for table in range(TABLES):
-        keys = np.zeros(len(prints), np.uint32)
+        keys: np.ndarray = np.zeros(len(prints), np.uint32)
         for bit in np.random.default_rng(table).choice(BITS, KEY_BITS, replace=False):
             keys = keys << 1 | sorted_prints[:, bit // 8] >> np.uint8(bit % 8) & 1
         by_key = np.argsort(keys, kind="stable")

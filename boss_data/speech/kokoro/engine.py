@@ -12,23 +12,22 @@ from boss_data.audio.level import levelled
 from boss_data.errors import BossDataError
 from boss_data.manifests.manifest import SpeechModel
 from boss_data.manifests.terms import UNKNOWN
+from boss_data.speech.devices import choose_device, describe_device, usual_batch_size
 from boss_data.speech.dialects import MANDARIN
-from boss_data.speech.engine import Line
+from boss_data.speech.engine import Line, Speech
 from boss_data.speech.kokoro import weights
-from boss_data.speech.devices import choose_device, describe_device
 from boss_data.speech.kokoro.network import Network, Synthesiser
 from boss_data.speech.kokoro.spelling import STRESS_SPELT, spell
-from boss_data.speech.kokoro.utterance import Utterance
+from boss_data.speech.kokoro.utterance import Sound, Utterance
 from boss_data.speech.kokoro.vocoder import SAMPLE_RATE
 from boss_data.speech.phonology.reader import pronounce
 from boss_data.speech.phonology.syllables import syllables_of, transcription
 
 # Raise this when the same utterances would give other samples. Changes to readings or spelling need no raise.
-SOUND_VERSION = 1
+SOUND_VERSION = 2
 SPEED = 0.88  # Kokoro's own pace is too quick to carry tones
 # Kokoro's pitch has Mandarin's tones, faintly, and intonation that drawn tones lack. A mix is clearer than either.
 MANDARIN_OWN_PITCH = 0.45
-GPU_BATCH_SIZE = 64
 BATCHES_AT_ONCE = 4  # so that sorting by length has some choice
 
 
@@ -52,7 +51,7 @@ class Kokoro:
         cls, sample_rate: int, device: str = "auto", batch_size: int | None = None, model: Path | None = None
     ) -> "Kokoro":
         device = choose_device(device.lower())
-        batch_size = batch_size or (1 if device == "cpu" else GPU_BATCH_SIZE)
+        batch_size = batch_size or usual_batch_size(device)
         return cls(weights.Weights.of(model), device, batch_size, sample_rate)
 
     @property
@@ -100,15 +99,19 @@ class Kokoro:
         key = hashlib.sha256(repr(decisive).encode()).hexdigest()
         return KokoroScript(key, transcription(clauses), len(syllables_of(clauses)), utterances)
 
-    def speak(self, scripts: Sequence[KokoroScript]) -> Iterator[tuple[int, np.ndarray]]:
+    def speak(self, scripts: Sequence[KokoroScript]) -> Iterator[tuple[int, Speech]]:
         places = [(index, part) for index, script in enumerate(scripts) for part in range(len(script.utterances))]
-        parts: list[dict[int, np.ndarray]] = [{} for _ in scripts]
+        parts: list[dict[int, Sound]] = [{} for _ in scripts]
         for position, sound in synthesiser(self).speak([scripts[index].utterances[part] for index, part in places]):
             index, part = places[position]
-            parts[index][part] = sound.samples
+            parts[index][part] = sound
             if len(parts[index]) == len(scripts[index].utterances):
-                whole = np.concatenate([parts[index].pop(part) for part in sorted(parts[index])])
-                yield index, levelled(whole, self.sample_rate)
+                yield index, self._joined([parts[index].pop(part) for part in sorted(parts[index])])
+
+    def _joined(self, sounds: list[Sound]) -> Speech:
+        starts = np.cumsum([0, *(len(sound.samples) for sound in sounds[:-1])]) / self.sample_rate
+        rhymes = np.concatenate([sound.tone_spans + start for sound, start in zip(sounds, starts, strict=True)])
+        return Speech(levelled(np.concatenate([sound.samples for sound in sounds]), self.sample_rate), rhymes)
 
 
 @lru_cache(maxsize=1)

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from boss_data.speech.kokoro import contour
 from boss_data.speech.batching import Budget, in_batches
+from boss_data.speech.kokoro import contour
 from boss_data.speech.kokoro.layers import STYLE_SIZE, Padding
 from boss_data.speech.kokoro.prosody import Prosody
 from boss_data.speech.kokoro.utterance import Sound, Utterance

@@ -34,6 +34,8 @@ def transcription(clauses: Iterable[Clause]) -> str:
 
 
 class Unreadable(ItemFault):
+    worth_retrying = False
+
     def __init__(self, reason: str) -> None:
         super().__init__("reading", reason)
 

@@ -1,4 +1,4 @@
-"""What Kokoro is given keeps each dialect's own sounds and tones. Tuning against a recogniser may not wear them away."""
+"""What Kokoro is given keeps each dialect's own sounds and tones. No tuning for a recogniser may wear them away."""
 
 import re
 from collections import defaultdict

@@ -1,0 +1,84 @@
+"""The part of a manifest that says what the checks and the listeners found."""
+
+from pydantic import BaseModel
+
+
+class Recogniser(BaseModel):
+    name: str
+    revision: str | None
+    sha256: str
+    device: str
+    precision: str
+
+
+class Hearing(BaseModel):
+    """What the round trip made of the rows that one config kept."""
+
+    config: str
+    unit: str | None = None
+    limit: float | None = None
+    verdicts: dict[str, int] = {}
+    mean_error: float | None = None
+    retried: int = 0
+
+
+class Share(BaseModel):
+    value: str
+    planned: int
+    written: int
+
+
+class Balance(BaseModel):
+    """How the rows of one split are spread over a column's values."""
+
+    config: str
+    split: str
+    column: str
+    values: int
+    fewest: int
+    most: int
+    shares: list[Share]  # of the commonest values only
+
+
+class Finding(BaseModel):
+    check: str
+    config: str
+    message: str
+
+
+class MeanRating(BaseModel):
+    mean: float
+    low: float | None  # the 95% interval, from two clips on
+    high: float | None
+    agreement: float | None  # Krippendorff's alpha, from two clips with two listeners on
+
+
+class Opinion(BaseModel):
+    """What listeners made of one config."""
+
+    config: str
+    clips: int
+    rated: int
+    fewest_listeners: int  # of a rated clip
+    most_listeners: int
+    mean_listeners: float
+    naturalness: MeanRating
+    coherence: MeanRating
+
+
+class Listening(BaseModel):
+    listeners: int
+    ratings: int
+    opinions: list[Opinion]
+
+
+class Quality(BaseModel):
+    checks: list[str]
+    not_checked: list[str]
+    rejected_by_check: dict[str, int]
+    retried_by_check: dict[str, int] = {}  # failed tries of rows that were kept in the end
+    recogniser: Recogniser | None = None
+    hearing: list[Hearing] = []
+    findings: list[Finding] | None = None  # None if the set was not checked as a whole
+    balance: list[Balance] = []
+    listening: Listening | None = None

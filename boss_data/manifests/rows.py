@@ -1,0 +1,71 @@
+"""Read rows back from shards: in order without their audio, or one at a time with it."""
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from boss_data.errors import BossDataError
+from boss_data.manifests.manifest import Shard
+
+Row = dict[str, Any]
+
+
+def audio_hash(encoded: bytes) -> str:
+    return hashlib.sha256(encoded).hexdigest()
+
+
+class Rows:
+    """The rows of some shards, numbered through them all. Each has its `config` and `split` too."""
+
+    def __init__(self, folder: Path, shards: Iterable[Shard]) -> None:
+        self.folder, self.shards = folder, list(shards)
+        self._starts = [0, *accumulate(shard.rows for shard in self.shards)]
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, number: int) -> Row:
+        place = bisect_right(self._starts, number) - 1
+        shard, number = self.shards[place], number - self._starts[place]
+        with opened(self.folder / shard.path) as file:
+            for group in range(file.num_row_groups):
+                if number < (size := file.metadata.row_group(group).num_rows):
+                    [row] = file.read_row_group(group, use_threads=False).slice(number, 1).to_pylist()
+                    return {**row, "config": shard.config, "split": shard.split}
+                number -= size
+        raise _damaged(self.folder / shard.path)
+
+    def scan(self, columns: Sequence[str]) -> Iterator[Row]:
+        """Yield every row with only these columns, holding one row group at a time."""
+        for shard in self.shards:
+            with opened(self.folder / shard.path) as file:
+                for group in range(file.num_row_groups):
+                    for row in file.read_row_group(group, list(columns), use_threads=False).to_pylist():
+                        yield {**row, "config": shard.config, "split": shard.split}
+
+    def hashed(self) -> Iterator[tuple[str, Row]]:
+        """Yield each row's audio hash, and its `id`. Datasets from boss-data 0.1 store no hash, so it is worked out."""
+        with opened(self.folder / self.shards[0].path) as file:
+            stored = "audio_sha256" in file.schema_arrow.field("qc").type.names
+        for row in self.scan(["id", "qc.audio_sha256" if stored else "audio"]):
+            yield row["qc"]["audio_sha256"] if stored else audio_hash(row.pop("audio")["bytes"]), row
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with path.open("rb") as file:
+            yield pq.ParquetFile(file)
+    except (FileNotFoundError, pa.ArrowException):
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> BossDataError:
+    return BossDataError(f"{path} is missing or damaged. Run boss-data verify on its dataset, or build it again.")

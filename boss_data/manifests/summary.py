@@ -1,0 +1,109 @@
+"""A dataset's quality in words, the same for the terminal, the card and the report."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from boss_data.manifests.manifest import Manifest
+from boss_data.manifests.quality import Hearing, MeanRating, Opinion
+
+PASSED, MEASURED, NOT_JUDGED = "passed", "measured", "not judged"
+
+# Makes text that came from a user safe for where it is going.
+Quote = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: Sequence[str]
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str | int]] = ()
+
+
+def counts_section(manifest: Manifest) -> Section:
+    rows: list[list[str | int]] = [[c.config, c.split, c.planned, c.written, c.rejected] for c in manifest.counts]
+    return Section("Counts", [], ["Config", "Split", "Planned", "Rows", "Rejected"], rows)
+
+
+def balance_section(manifest: Manifest) -> Section:
+    rows: list[list[str | int]] = [
+        [b.config, b.split, b.column, b.values, b.fewest, b.most] for b in manifest.qc.balance
+    ]
+    return Section("Balance", [], ["Config", "Split", "Column", "Values", "Fewest rows", "Most rows"], rows)
+
+
+def checks_sections(manifest: Manifest, quote: Quote = str) -> list[Section]:
+    return [_rows(manifest), *([_round_trip(manifest, quote)] if manifest.qc.recogniser else []), _set(manifest, quote)]
+
+
+def listening_section(manifest: Manifest) -> Section:
+    if (listening := manifest.qc.listening) is None:
+        return Section("Listeners", ["This set is not reviewed: no listener has rated its clips."])
+    unrated = [config for config in manifest.configs if config not in {one.config for one in listening.opinions}]
+    lines = [
+        f"{counted(listening.listeners, 'listener')} gave {counted(listening.ratings, 'rating')}, from 1 to 5.",
+        "Each mean is over clips, with its 95% interval for these listeners. Agreement is Krippendorff's alpha for "
+        "naturalness and coherence: 1 is perfect, and 0 is chance.",
+        *([f"These configs are not reviewed: {', '.join(unrated)}."] if unrated else []),
+    ]
+    if least := manifest.options.get("min_rating"):
+        lines.append(f"Clips rated below {least:g} were replaced or rejected, and these means leave them out.")
+    header = ["Config", "Clips rated", "Listeners per clip", "Naturalness", "Coherence", "Agreement"]
+    return Section("Listeners", lines, header, [_opinion_row(opinion) for opinion in listening.opinions])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _rows(manifest: Manifest) -> Section:
+    qc = manifest.qc
+    lines = [f"Checks on each row: {', '.join(qc.checks)}."]
+    if qc.retried_by_check:
+        lines.append(f"Failed tries of rows that then passed with other audio: {_tally(qc.retried_by_check)}.")
+    rejected = f"Rejected: {_tally(qc.rejected_by_check)}. The file rejected.parquet has each reason."
+    lines.append(rejected if qc.rejected_by_check else "No row was rejected.")
+    return Section("Checks", [*lines, *(f"Not checked: {gap}." for gap in qc.not_checked)])
+
+
+def _round_trip(manifest: Manifest, quote: Quote) -> Section:
+    assert manifest.qc.recogniser is not None
+    hearing = manifest.qc.hearing
+    lines = [f"{quote(manifest.qc.recogniser.name)} heard each clip alone. The mean error is that of the rows kept."]
+    if any(one.verdicts.get(PASSED) for one in hearing):
+        lines.append("The rows kept are those it understood, so scores on this set may favour models built on Whisper.")
+    header = ["Config", "Compared by", "Limit", "Mean error", "Verdicts", "Retried"]
+    return Section("Speech recognition", lines, header, [_hearing_row(one) for one in hearing])
+
+
+def _set(manifest: Manifest, quote: Quote) -> Section:
+    if (findings := manifest.qc.findings) is None:
+        lines = ["Not checked for duplicates, leaks or balance. Building it again does that."]
+    else:
+        lines = [f"{finding.config}, {finding.check}: {quote(finding.message)}" for finding in findings]
+    return Section("The set as a whole", lines or ["No duplicate audio, overlap of splits or imbalance was found."])
+
+
+def _hearing_row(hearing: Hearing) -> list[str | int]:
+    limit, error = _figure(hearing.limit, 2), _figure(hearing.mean_error, 3)
+    verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in hearing.verdicts.items())
+    return [hearing.config, hearing.unit or "-", limit, error, verdicts, hearing.retried]
+
+
+def _opinion_row(opinion: Opinion) -> list[str | int]:
+    fewest, most, scales = opinion.fewest_listeners, opinion.most_listeners, (opinion.naturalness, opinion.coherence)
+    listeners = str(most) if fewest == most else f"{opinion.mean_listeners:.1f} ({fewest} to {most})"
+    agreement = ", ".join(_figure(scale.agreement, 2) for scale in scales)
+    return [opinion.config, f"{opinion.rated:,} of {opinion.clips:,}", listeners, *map(_interval, scales), agreement]
+
+
+def _interval(rating: MeanRating) -> str:
+    return f"{rating.mean:.2f}" + ("" if rating.low is None else f" ({rating.low:.2f} to {rating.high:.2f})")
+
+
+def _figure(value: float | None, digits: int) -> str:
+    return "-" if value is None else f"{value:.{digits}f}"
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{check} {count:,}" for check, count in counts.items())

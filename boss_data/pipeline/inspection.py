@@ -1,0 +1,103 @@
+"""Every check on a single clip, cheapest first, so that Whisper hears only what has passed the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from boss_data.audio import codec
+from boss_data.errors import ItemFault
+from boss_data.manifests.manifest import TRAIN
+from boss_data.manifests.rows import audio_hash
+from boss_data.pipeline.cache import ClipCache
+from boss_data.pipeline.items import Item, Rendered
+from boss_data.qc import signal, tones
+from boss_data.qc.asr import judgement
+from boss_data.qc.asr.judgement import Ear, Expected
+from boss_data.qc.sets.fingerprint import fingerprint
+
+if TYPE_CHECKING:
+    from boss_data.qc.asr.whisper import Whisper
+
+RATING_CHECK = "rating"
+MEASUREMENTS = {
+    **signal.MEASUREMENTS,
+    "tone_error": pa.float64(),
+    **judgement.MEASUREMENTS,
+    "tries": pa.int32(),
+    "audio_sha256": pa.string(),
+}
+
+
+@dataclass
+class Inspected:
+    clip: Rendered
+    duration: float
+    qc: dict[str, Any]
+    fingerprint: bytes
+    heard_now: bool = False
+
+
+@dataclass(frozen=True)
+class Inspector:
+    whisper: Whisper | None = None
+    low_ratings: Mapping[str, str] = field(default_factory=dict)  # why each clip is refused, by its hash
+    official_configs: frozenset[str] = frozenset()  # measured, and not thinned by taste
+    transcripts: ClipCache = field(default_factory=ClipCache.for_transcripts)
+
+    def inspect(self, items: Sequence[Item], clips: Sequence[Rendered | ItemFault]) -> list[Inspected | ItemFault]:
+        results = [self._look(item, clip) for item, clip in zip(items, clips, strict=True)]
+        sound = {index: result for index, result in enumerate(results) if isinstance(result, Inspected)}
+        expected = {index: _expected(items[index], result.clip) for index, result in sound.items()}
+        transcripts = self._hear(sound, {index: ear for index in sound if (ear := expected[index].ear)})
+        for index, result in sound.items():
+            try:
+                result.qc |= judgement.judge(expected[index], transcripts.get(index))
+            except ItemFault as fault:
+                results[index] = fault
+        return results
+
+    def _look(self, item: Item, clip: Rendered | ItemFault) -> Inspected | ItemFault:
+        if isinstance(clip, ItemFault):
+            return clip
+        digest, official, tone_error = audio_hash(clip.flac), item.config in self.official_configs, None
+        try:
+            audio = codec.decode(clip.flac)
+            measured = signal.measure(*audio)
+            if not official:
+                signal.check(measured, clip.syllables)
+            if said := clip.said:
+                signal.check_synthesis(measured)
+                if said.pronunciation and said.rhymes is not None:
+                    tone_error = tones.measure(*audio, said.pronunciation, said.rhymes)
+                    tones.check(tone_error, said.dialect)
+        except ItemFault as fault:
+            return fault
+        if digest in self.low_ratings and (item.split == TRAIN or not official):
+            return ItemFault(RATING_CHECK, self.low_ratings[digest])
+        qc = {**measured.measurements(), "tone_error": tone_error, "audio_sha256": digest}
+        return Inspected(clip, measured.duration, qc, fingerprint(*audio))
+
+    def _hear(self, clips: Mapping[int, Inspected], ears: Mapping[int, Ear]) -> dict[int, str]:
+        if self.whisper is None:
+            return {}
+        known = (index for index, ear in ears.items() if ear.language in self.whisper.checkpoint.languages)
+        keys = {index: self.whisper.key(clips[index].qc["audio_sha256"], ears[index]) for index in known}
+        cached = {index: self.transcripts.get(key) for index, key in keys.items()}
+        transcripts = {index: stored.decode() for index, stored in cached.items() if stored is not None}
+        unheard = [index for index in keys if index not in transcripts]
+        audio = [codec.decode(clips[index].clip.flac) for index in unheard]
+        for position, words in self.whisper.transcribe(audio, [ears[index] for index in unheard]):
+            index = unheard[position]
+            self.transcripts.put(keys[index], words.encode())
+            transcripts[index], clips[index].heard_now = words, True
+        return transcripts
+
+
+def _expected(item: Item, clip: Rendered) -> Expected:
+    if clip.said:
+        return Expected(clip.said.text, item.columns["language"])
+    return Expected(item.columns["text"], item.columns["language"], measure_only=True)

@@ -1,0 +1,38 @@
+"""Check a staged dataset as a whole, and sum up its quality."""
+
+from collections import Counter
+
+from boss_data.manifests.manifest import TRAIN
+from boss_data.manifests.quality import Finding, Quality
+from boss_data.manifests.rows import Rows
+from boss_data.pipeline.builder import Builder
+from boss_data.pipeline.inspection import RATING_CHECK, Inspector
+from boss_data.pipeline.staging import Stage
+from boss_data.qc.asr.totals import hearing_totals
+from boss_data.qc.sets import balance, duplicates, overlap
+
+
+def check_set(builder: Builder, inspector: Inspector, stage: Stage, planned: balance.Tally) -> Quality:
+    findings: list[Finding] = []
+    for config in dict.fromkeys(shard.config for shard in stage.shards):
+        copies = duplicates.find_copies(stage.rows(config), stage.take_fingerprints(config))
+        if leaks := duplicates.leaks(copies):
+            stage.drop(config, TRAIN, duplicates.LEAK_CHECK, leaks)
+        findings += duplicates.findings(config, copies)
+        official = builder.has_official_splits(config)
+        findings += overlap.findings(config, stage.rows(config), builder.speaker_columns, official=official)
+
+    rows, written = Rows(stage.folder, stage.shards), balance.Tally(planned.columns)
+    for row in rows.scan(planned.columns):
+        written.add(row["config"], row["split"], row)
+    balances, imbalances = balance.compare(planned, written)
+    return Quality(
+        checks=[*builder.checks(), *([RATING_CHECK] if builder.min_rating else [])],
+        not_checked=list(builder.not_checked([shard.config for shard in stage.shards])),
+        rejected_by_check=Counter(rejection.check for rejection in stage.rejections),
+        retried_by_check=stage.retried,
+        recogniser=inspector.whisper.recogniser if inspector.whisper else None,
+        hearing=hearing_totals(rows) if inspector.whisper else [],
+        findings=[*findings, *imbalances],
+        balance=balances,
+    )

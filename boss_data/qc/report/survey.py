@@ -1,0 +1,77 @@
+"""One pass over a dataset's measurements, in memory that does not grow with its rows."""
+
+import hashlib
+import heapq
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from boss_data.manifests.rows import Row, Rows
+from boss_data.qc import tones
+from boss_data.qc.asr.judgement import LIMITS, dialect_of
+
+WORST_CLIPS = RANDOM_CLIPS = 10
+MOST_BINS = 40
+
+
+@dataclass(frozen=True)
+class Measure:
+    title: str
+    step: float  # the narrowest bin
+
+
+MEASURES = {
+    "duration": Measure("Duration, in seconds", 0.25),
+    "asr_error": Measure("Recognition error rate", 0.05),
+    "tone_error": Measure("Tone error, in Chao levels", 0.025),
+    "speech_dbfs": Measure("Level of speech, in dBFS", 1),
+}
+
+
+@dataclass
+class Histogram:
+    step: float
+    bins: Counter[int] = field(default_factory=Counter)
+
+    def add(self, value: float) -> None:
+        self.bins[int((value + 1e-9) // self.step)] += 1
+        while max(self.bins) - min(self.bins) >= MOST_BINS:
+            narrow, self.bins, self.step = self.bins, Counter(), 2 * self.step
+            for index, count in narrow.items():
+                self.bins[index // 2] += count
+
+
+@dataclass
+class Survey:
+    histograms: dict[str, Histogram]
+    worst: list[int]  # row numbers
+    random: list[int]
+
+
+def survey(rows: Rows) -> Survey:
+    histograms = {name: Histogram(measure.step) for name, measure in MEASURES.items()}
+    worst: list[tuple[float, int]] = []
+    drawn: dict[str, list[tuple[bytes, int]]] = defaultdict(list)
+    for number, row in enumerate(rows.scan(["id", "duration", "language", "qc"])):
+        for name, histogram in histograms.items():
+            if (value := row.get(name, row["qc"].get(name))) is not None:
+                histogram.add(value)
+        worst = heapq.nlargest(WORST_CLIPS, [*worst, (_doubt(row), number)])
+        # By the id's hash, so that the same dataset gives the same report.
+        lot = hashlib.sha256(row["id"].encode()).digest(), number
+        drawn[row["config"]] = sorted([*drawn[row["config"]], lot])[: RANDOM_CLIPS + WORST_CLIPS]
+    chosen = [number for _, number in worst]
+    others = ([lot for lot in lots if lot[1] not in chosen] for lots in drawn.values())
+    in_turns = sorted((turn, lot) for lots in others for turn, lot in enumerate(lots))
+    measured = {name: histogram for name, histogram in histograms.items() if histogram.bins}
+    return Survey(measured, chosen, [number for _, (_, number) in in_turns[:RANDOM_CLIPS]])
+
+
+def _doubt(row: Row) -> float:
+    """Say how near a row came to failing, where 1 is at a limit. A recording has only its noise to go by."""
+    qc, dialect = row["qc"], dialect_of(row["language"] or "") or ""
+    return max(
+        (qc.get("asr_error") or 0) / (LIMITS.get(dialect) or 1),
+        (qc.get("tone_error") or 0) / tones.limit(dialect),
+        qc["clipped_share"] * 100,
+        10 ** ((qc.get("floor_dbfs", -120) - qc["speech_dbfs"]) / 20),
+    )

@@ -1,0 +1,77 @@
+"""From ratings to means, intervals and agreement."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean, stdev
+
+from boss_data.manifests.quality import Listening, MeanRating, Opinion
+from boss_data.manifests.rows import Rows
+from boss_data.qc.review.ratings import SCALES, Rating
+
+
+def by_clip(ratings: Iterable[Rating]) -> dict[str, list[Rating]]:
+    clips = defaultdict(list)
+    for rating in ratings:
+        clips[rating.audio_sha256].append(rating)
+    return dict(clips)
+
+
+def listening(rows: Rows, ratings: Sequence[Rating]) -> Listening | None:
+    """Sum up the ratings of the clips that these rows hold. Those of replaced clips do not count."""
+    if not (clips := by_clip(ratings)):
+        return None
+    sizes, rated = Counter[str](), defaultdict[str, list[list[Rating]]](list)
+    for digest, row in rows.hashed():
+        sizes[row["config"]] += 1
+        if digest in clips:
+            rated[row["config"]].append(clips[digest])
+    if not (keys := {rating.key for own in rated.values() for clip in own for rating in clip}):
+        return None
+    opinions = [_opinion(config, sizes[config], own) for config, own in rated.items()]
+    return Listening(listeners=len({listener for listener, _ in keys}), ratings=len(keys), opinions=opinions)
+
+
+def rated_below(least: float, ratings: Iterable[Rating]) -> dict[str, str]:
+    """Give the hash of each clip whose mean on either scale is too low, and the reason."""
+    reasons = {}
+    for digest, own in by_clip(ratings).items():
+        mean, scale = min((fmean(getattr(rating, scale) for rating in own), scale) for scale in SCALES)
+        if mean < least:
+            reasons[digest] = f"Listeners rated its {scale} {mean:.2f}, below {least:g}."
+    return reasons
+
+
+def agreement(clips: Sequence[Sequence[int]]) -> float | None:
+    """Krippendorff's alpha for interval data, from each clip's scores. It allows any listener to skip any clip."""
+    shared = [scores for scores in clips if len(scores) > 1]
+    pooled = [score for scores in shared for score in scores]
+    if len(shared) < 2 or len(set(pooled)) == 1:
+        return None
+    within = sum(len(scores) * stdev(scores) ** 2 for scores in shared) / len(pooled)
+    return round(1 - within / stdev(pooled) ** 2, 4)
+
+
+def mean_rating(clips: Sequence[Sequence[int]]) -> MeanRating:
+    """Average over clips, for several ratings of one clip are not independent draws."""
+    from scipy.special import stdtrit
+
+    means = [fmean(scores) for scores in clips]
+    mean, low, high = fmean(means), None, None
+    if len(means) > 1:
+        margin = float(stdtrit(len(means) - 1, 0.975)) * stdev(means) / len(means) ** 0.5
+        low, high = round(max(mean - margin, 1), 4), round(min(mean + margin, 5), 4)
+    return MeanRating(mean=round(mean, 4), low=low, high=high, agreement=agreement(clips))
+
+
+def _opinion(config: str, size: int, clips: Sequence[Sequence[Rating]]) -> Opinion:
+    listeners = [len(clip) for clip in clips]
+    return Opinion(
+        config=config,
+        clips=size,
+        rated=len(clips),
+        fewest_listeners=min(listeners),
+        most_listeners=max(listeners),
+        mean_listeners=round(fmean(listeners), 4),
+        naturalness=mean_rating([[rating.naturalness for rating in clip] for clip in clips]),
+        coherence=mean_rating([[rating.coherence for rating in clip] for clip in clips]),
+    )

@@ -1,0 +1,103 @@
+"""Listeners' ratings: files of JSON lines that only ever gain ratings, and merge by lying in one folder."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from boss_data.errors import BossDataError
+from boss_data.files import is_unicode
+from boss_data.sources.separated import column_name
+from boss_data.sources.tables import json_records
+
+SCALES = ("naturalness", "coherence")
+MAX_NAME_CHARACTERS, MAX_COMMENT_CHARACTERS = 80, 2000
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+
+def listener_name(typed: str) -> str:
+    name = " ".join(unicodedata.normalize("NFKC", _text(typed)).split())
+    if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+        raise ValueError(f"a listener's name has 1 to {MAX_NAME_CHARACTERS} characters")
+    return name
+
+
+def _text(text: str) -> str:
+    if not is_unicode(text):
+        raise ValueError("it is not Unicode text")
+    return text
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Score = Annotated[int, Field(ge=1, le=5)]
+
+
+class Rating(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    listener: Annotated[str, AfterValidator(listener_name)]
+    audio_sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
+    naturalness: Score
+    coherence: Score
+    comment: Annotated[str, Field(max_length=MAX_COMMENT_CHARACTERS), AfterValidator(_text)] = ""
+    rated_at: Annotated[datetime, AfterValidator(_in_utc)]
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """One listener has one rating of one clip, however they type their name."""
+        return self.listener.casefold(), self.audio_sha256
+
+
+def read_ratings(place: Path) -> list[Rating]:
+    """Read a file, or a folder of them at any depth."""
+    return latest(rating for file in _files(place) for rating in _read(file))
+
+
+def latest(ratings: Iterable[Rating]) -> list[Rating]:
+    """Keep each listener's last rating of each clip."""
+    in_order = sorted(ratings, key=lambda rating: (rating.rated_at, rating.model_dump_json()))
+    return list({rating.key: rating for rating in in_order}.values())
+
+
+def as_file(ratings: Iterable[Rating]) -> bytes:
+    return "".join(json.dumps(rating.model_dump(mode="json"), ensure_ascii=False) + "\n" for rating in ratings).encode()
+
+
+def file_name(owner: str, unique: bytes) -> str:
+    """Name a file so that copying everyone's into one folder overwrites none."""
+    words = re.findall(r"[^\W_]+", owner.casefold()[:40])
+    return "-".join([*words, hashlib.sha256(unique).hexdigest()[:12]]) + ".jsonl"
+
+
+def explain(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return f"{'.'.join(map(str, fault['loc'])) or 'rating'}: {fault['msg'].removeprefix('Value error, ')}"
+
+
+def _files(place: Path) -> list[Path]:
+    if place.is_file():
+        return [place]
+    files = sorted(path for path in place.rglob("*") if path.is_file() and not path.name.startswith("."))
+    files = [path for path in files if path.name.lower() not in ("thumbs.db", "desktop.ini")]
+    if strays := [path for path in files if path.suffix.lower() not in SUFFIXES]:
+        raise BossDataError(
+            f"{strays[0]} is not a .jsonl file, so any ratings in it would not count. Unpack it, rename it or move it."
+        )
+    return files
+
+
+def _read(path: Path) -> Iterable[Rating]:
+    for place, record in json_records(path):
+        try:
+            yield Rating.model_validate({column_name(name): value for name, value in record if value is not None})
+        except ValidationError as error:
+            raise BossDataError(f"{path}, {place}, is not a rating ({explain(error)}). Correct or remove it.") from None

@@ -1,0 +1,52 @@
+"""Carry the ratings as they now stand into a dataset's manifest, card and report."""
+
+import logging
+from pathlib import Path
+
+from boss_data.errors import BossDataError, explaining_system_errors
+from boss_data.files import sha256_of, write_whole
+from boss_data.manifests.card import with_listening
+from boss_data.manifests.folder import DatasetFolder
+from boss_data.manifests.manifest import CARD, RATINGS, REPORT, Manifest, write_manifest
+from boss_data.manifests.rows import Rows
+from boss_data.qc.review.opinions import listening
+from boss_data.qc.review.ratings import read_ratings
+
+log = logging.getLogger(__name__)
+
+
+def with_current_ratings(path: Path) -> Manifest:
+    """Return the manifest with today's ratings summed up in it, and store that if it is news."""
+    folder = DatasetFolder(path)
+    stored = folder.manifest()
+    current = stored.model_copy(deep=True)
+    current.qc.listening = listening(Rows(path, stored.shards), read_ratings(path / RATINGS))
+    if current != stored:
+        try:
+            with explaining_system_errors(), folder.building() as staging:
+                if folder.manifest() != stored:
+                    raise BossDataError("The dataset has just been built again.")
+                _stage(path, current, staging)
+                folder.commit()
+            log.info("The card and the report now show these ratings.")
+        except BossDataError as error:
+            log.warning("The card does not show these ratings yet. %s", error)
+    return current
+
+
+def _stage(path: Path, manifest: Manifest, staging: Path) -> None:
+    from boss_data.qc.report.page import write_report
+
+    untouched = [
+        name for name in manifest.files if (path / name).is_file() and sha256_of(path / name) == manifest.files[name]
+    ]
+    if (path / CARD).is_file():
+        card = (path / CARD).read_bytes().decode(errors="surrogateescape")
+        write_whole(staging / CARD, with_listening(card, manifest).encode(errors="surrogateescape"))
+    # An edited card keeps its old hash, so that a build still asks before overwriting it.
+    if CARD in untouched:
+        manifest.files[CARD] = sha256_of(staging / CARD)
+    if REPORT in untouched or not (path / REPORT).exists():
+        write_whole(staging / REPORT, write_report(path, manifest).encode())
+        manifest.files[REPORT] = sha256_of(staging / REPORT)
+    write_manifest(staging, manifest)

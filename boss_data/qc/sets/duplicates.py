@@ -1,0 +1,79 @@
+"""Rows of one config that hold the same recording."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from boss_data.audio import codec
+from boss_data.errors import first_few
+from boss_data.manifests.manifest import TRAIN
+from boss_data.manifests.quality import Finding
+from boss_data.manifests.rows import Rows
+from boss_data.manifests.summary import counted
+from boss_data.qc.sets.fingerprint import alike_pairs, same_recording
+
+LEAK_CHECK = "leak"
+
+
+@dataclass(frozen=True)
+class Copy:
+    id: str
+    split: str
+
+
+def find_copies(rows: Rows, fingerprints: bytes | bytearray) -> list[list[Copy]]:
+    """Group the rows that share a recording. Audio is read only for those whose fingerprints are alike."""
+    leaders: dict[int, int] = {}
+    copies: dict[int, Copy] = {}
+
+    def leader(number: int) -> int:
+        while (above := leaders.get(number, number)) != number:
+            leaders[number] = number = leaders.get(above, above)
+        return number
+
+    @lru_cache(maxsize=16)
+    def audio(number: int) -> bytes:
+        row = rows[number]
+        copies[number] = Copy(row["id"], row["split"])
+        return bytes(row["audio"]["bytes"])
+
+    for one, other in alike_pairs(fingerprints):
+        if leader(one) != leader(other) and _same(audio(one), audio(other)):
+            leaders[leader(other)] = leader(one)
+    groups: dict[int, list[Copy]] = defaultdict(list)
+    for number in sorted(copies):
+        groups[leader(number)].append(copies[number])
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def leaks(groups: Sequence[Sequence[Copy]]) -> dict[str, str]:
+    """Give the id of each train row whose audio an evaluation split has too, and the reason to reject it."""
+    reasons: dict[str, str] = {}
+    for group in groups:
+        if evaluated := next((copy for copy in group if copy.split != TRAIN), None):
+            reason = f"It has the same audio as {evaluated.id} in {evaluated.split}."
+            reasons |= {copy.id: reason for copy in group if copy.split == TRAIN}
+    return reasons
+
+
+def findings(config: str, groups: Sequence[Sequence[Copy]]) -> Iterator[Finding]:
+    leaked = leaks(groups)
+    if leaked:
+        message = (
+            f"Rejected {counted(len(leaked), 'train row')} with audio that an evaluation split has too: "
+            f"{first_few(list(leaked))}."
+        )
+        yield Finding(check=LEAK_CHECK, config=config, message=message)
+    by_splits: dict[str, list[str]] = defaultdict(list)
+    for group in groups:
+        if len(kept := [copy for copy in group if copy.id not in leaked]) > 1:
+            splits = " and ".join(dict.fromkeys(copy.split for copy in kept))
+            by_splits[splits].append(f"({first_few([copy.id for copy in kept], 3)})")
+    for splits, named in by_splits.items():
+        message = f"{counted(len(named), 'recording')} in more than one row of {splits}, all kept: {first_few(named)}."
+        yield Finding(check="duplicate audio", config=config, message=message)
+
+
+def _same(one: bytes, other: bytes) -> bool:
+    return one == other or same_recording(codec.decode(one), codec.decode(other))

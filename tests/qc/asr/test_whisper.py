@@ -1,0 +1,91 @@
+"""With the real model."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import planted_faults as faults
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boss_data.audio import codec
+from boss_data.errors import BossDataError
+from boss_data.qc.asr.checkpoint import DEFAULT_MODEL, Checkpoint
+from boss_data.qc.asr.comparison import by_character
+from boss_data.qc.asr.judgement import Ear
+from boss_data.qc.asr.whisper import Whisper, cut_at_pauses
+
+CHINESE = Ear("zh")
+
+
+@pytest.fixture(scope="module")
+def whisper():
+    return Whisper.choose(DEFAULT_MODEL, "cpu")
+
+
+@pytest.fixture(scope="module")
+def clips(sample):
+    items = faults.planned("mandarin", None)[:4]
+    return {item.columns["text"]: codec.decode(faults.spoken(item).flac) for item in items}
+
+
+@pytest.mark.parametrize(
+    "device",
+    [
+        "cpu",
+        pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")),
+    ],
+)
+def test_a_batch_gives_each_clip_its_own_words(clips, device):
+    ears = [CHINESE, Ear("zh", "以下是普通话的句子。"), CHINESE, CHINESE]
+    heard = dict(Whisper.choose(DEFAULT_MODEL, device, batch_size=4).transcribe(list(clips.values()), ears))
+    assert max(by_character(text, heard[index]).error_rate for index, text in enumerate(clips)) < 0.25
+    assert "以下" not in heard[1]
+
+
+def test_a_clip_longer_than_whispers_window_is_heard_to_its_end(whisper, clips):
+    long = np.concatenate([np.pad(samples, 36_000) for samples, _ in clips.values()])
+    assert len(long) > 30 * 16_000
+    [(_, heard)] = whisper.transcribe([(long, 16_000)], [CHINESE])
+    assert by_character("".join(clips), heard).error_rate < 0.2
+
+
+@given(st.integers(1, 100 * 16_000))
+def test_windows_hold_every_sample_once_and_fit(size):
+    samples = np.sin(np.arange(size, dtype=np.float32))
+    windows = cut_at_pauses(samples)
+    assert np.array_equal(np.concatenate(windows), samples)
+    assert all(min(size, 16_000) <= len(window) <= 30 * 16_000 for window in windows)
+
+
+def test_whatever_changes_a_transcript_changes_its_key(whisper):
+    others = [
+        replace(whisper, checkpoint=replace(whisper.checkpoint, sha256="0")),
+        replace(whisper, precision="float16"),
+        replace(whisper, batch_size=8),
+    ]
+    keys = [one.key("a", CHINESE) for one in [whisper, *others]]
+    keys += [whisper.key("b", CHINESE), whisper.key("a", Ear("en")), whisper.key("a", Ear("zh", "句子"))]
+    assert len(set(keys)) == len(keys)
+
+
+def test_a_folder_is_the_same_model_and_its_path_stays_private(whisper, tmp_path):
+    (tmp_path / "mine").symlink_to(whisper.checkpoint.folder)
+    local = Whisper.choose(str(tmp_path / "mine"), "cpu")
+    assert local.key("a", CHINESE) == whisper.key("a", CHINESE)
+    assert local.recogniser.name == "mine"
+
+
+def test_what_is_not_a_whisper_is_refused(tmp_path):
+    with pytest.raises(BossDataError, match="neither a folder nor a name"):
+        Checkpoint.find(str(tmp_path / "absent"))
+    with pytest.raises(BossDataError, match="lists no languages"):
+        Checkpoint.find(str(tmp_path))
+    (tmp_path / "generation_config.json").write_text(json.dumps({"lang_to_id": {"<|zh|>": 1}}))
+    with pytest.raises(BossDataError, match=r"no model\.safetensors"):
+        Checkpoint.find(str(tmp_path))
+    (tmp_path / "model.safetensors").write_text("cut short")
+    with pytest.raises(BossDataError, match="damaged or incomplete"):
+        list(Whisper.choose(str(tmp_path), "cpu").transcribe([(np.zeros(100), 16_000)], [CHINESE]))

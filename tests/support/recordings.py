@@ -1,0 +1,46 @@
+"""A builder over given clips, which stands for any corpus."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from support.hums import Hums
+
+from boss_data.pipeline.items import Alternate, Item, Rendered
+
+
+@dataclass(frozen=True)
+class Recording:
+    flac: bytes
+
+    @classmethod
+    def render(cls, clips):
+        return [Rendered(clip.flac, 10, {}, reused=False) for clip in clips]
+
+
+def row(id, flac, split="test", *, config="default", spares=(), **columns):
+    given = {**dict.fromkeys(["source", "license", "speech_origin"], "none"), "language": "zxx"}
+    alternates = [Alternate({"speaker": f"{id}-spare{n}"}, Recording(spare)) for n, spare in enumerate(spares, 1)]
+    return Item(id, config, split, {**given, "text": id, "speaker": id, **columns}, Recording(flac), alternates)
+
+
+class Recordings(Hums):
+    name: ClassVar[str] = "recordings"
+
+    rows: Any = ()
+    official: bool = False
+    workers: int | None = 1
+
+    def plan(self):
+        return iter(self.rows)
+
+    def has_official_splits(self, config):
+        return self.official
+
+    def recipe_options(self, *, public=False):
+        return Hums(**{key: getattr(self, key) for key in Hums.model_fields}).recipe_options(public=public)
+
+
+def build(out, rows, builder=Recordings, **options):
+    from boss_data.pipeline.build import build
+
+    return build(builder(out=out, rows=rows, **options))
