@@ -7,6 +7,7 @@ import pytest
 import write_command_reference
 
 import boss_data
+from boss_data.qc.asr.judgement import LIMITS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,9 +35,15 @@ def test_links_lead_somewhere(page):
 
 def test_every_column_is_documented(sample):
     page = (ROOT / "docs" / "datasets.md").read_text(encoding="utf-8")
-    assert not [
-        name for name in boss_data.sql(sample[0], "FROM samples LIMIT 0").column_names if f"`{name}`" not in page
-    ]
+    names = boss_data.sql(sample[0], "SELECT *, qc.* FROM samples LIMIT 0").column_names
+    assert not [name for name in names if f"`{name}`" not in page]
+
+
+def test_every_check_and_limit_is_documented(sample):
+    page = (ROOT / "docs" / "quality.md").read_text(encoding="utf-8")
+    assert not [check for check in boss_data.qc_summary(sample[0]).qc.checks if f"`{check}`" not in page]
+    stated = {name: float(limit) for name, limit in re.findall(r"\| `(\w+)` \| [\w ]+ \| (0\.\d+) \|", page)}
+    assert stated == {dialect: limit for dialect, limit in LIMITS.items() if limit}
 
 
 def test_the_python_examples_run(sample, tmp_path, monkeypatch, capsys):

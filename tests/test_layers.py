@@ -51,8 +51,13 @@ def test_help_and_list_load_no_heavy_library(words):
     assert not libraries_after(command(*words)) & {"torch", "onnx", "jieba", "pypinyin", "duckdb", "huggingface_hub"}
 
 
-def test_sql_and_verify_do_not_load_torch(sample):
-    loaded = libraries_after(f"{command('sql', sample[0], '--query', 'SELECT 1')}\n{command('verify', sample[0])}")
+def test_reading_a_dataset_does_not_load_torch(sample):
+    commands = [
+        command("sql", sample[0], "--query", "SELECT 1"),
+        command("verify", sample[0]),
+        command("qc", sample[0]),
+    ]
+    loaded = libraries_after("\n".join(commands))
     assert "duckdb" in loaded
     assert "torch" not in loaded
 

@@ -83,9 +83,9 @@ def test_a_failed_build_commits_nothing(built, builder, message):
     assert not list(built.glob(".boss-data/*/*"))
 
 
-@pytest.mark.parametrize("failing_write", range(5))
+@pytest.mark.parametrize("failing_write", range(6))
 def test_a_disk_that_fills_at_any_file_is_explained(built, monkeypatch, failing_write):
-    before, writes = contents(built), iter(range(5))
+    before, writes = contents(built), iter(range(6))
 
     def fsync(descriptor):
         if next(writes) == failing_write:

@@ -38,8 +38,8 @@ def parents_of_living_processes():
     return {int(pid): int(parent) for pid, parent, state in map(str.split, listing.splitlines()) if state[0] != "Z"}
 
 
-def clips(cache):
-    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in cache.glob("speech/*/*.clip")}
+def clips(cache, kind="speech"):
+    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in cache.glob(f"{kind}/*/*.clip")}
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -66,9 +66,12 @@ def test_an_unchanged_rerun_loads_no_model(sample, cache, engine, tmp_path, monk
     (tmp_path / "models").mkdir()
     (tmp_path / "models" / engine.weights.converted.name).write_text("not a model")
     (tmp_path / "speech").symlink_to(cache / "speech")
+    (tmp_path / "transcripts").symlink_to(cache / "transcripts")
+    transcripts = clips(cache, "transcripts")
     monkeypatch.setenv("BOSS_DATA_CACHE", str(tmp_path))
     assert boss_data.build("dialect-chitchat", limit=4, out=tmp_path / "again").reused == 24
     assert contents(tmp_path / "again") == contents(sample[0])
+    assert clips(cache, "transcripts") == transcripts != {}
     with pytest.raises(boss_data.BossDataError, match="safetensors is damaged"):
         boss_data.build("dialect-chitchat", limit=1, seed=1, workers=1, out=tmp_path / "other")
 

@@ -28,7 +28,8 @@ LIMITS: dict[str, float | None] = {
 }
 # Out of context, a word is as likely to be written as any of its homophones.
 FEWEST_SYLLABLES = 4
-PROMPTS = {"cantonese": "以下係廣東話嘅句子。"}  # without it, Whisper translates into written Mandarin
+# Unless it is told, Whisper bends what it hears into likely Mandarin sentences.
+PROMPTS = {"cantonese": "以下係廣東話嘅句子。", "henan": "以下是河南话的句子。", "sichuanese": "以下是四川话的句子。"}
 _DIALECT_OF = {dialect.language: name for name, dialect in DIALECTS.items()} | {"zh-HK": "cantonese", "zh": MANDARIN}
 
 

@@ -1,4 +1,4 @@
-"""Timing and pitch: the two things that we change between Kokoro's halves.
+"""Timing, pitch and loudness: the things that we change between Kokoro's halves.
 
 Kokoro's sound runs one token ahead: a token's frames carry the symbol after it. So the start marker holds the first
 consonant, and a clause's last symbol holds the silence that follows.
@@ -14,6 +14,7 @@ LONGEST_TONE_STEPS = 26
 VOICED_HERTZ = 60
 SEMITONES_PER_LEVEL = 2.2
 FRAMES_BEFORE, FRAMES_AFTER = 8, 6  # kept around the speech, for voiceless sounds and the fade
+SILENCE_TO_SOUND = (-2, 2)  # on the energy curve
 _SMOOTHING = np.array([1, 4, 6, 4, 1]) / 16
 
 
@@ -59,6 +60,13 @@ def impose_tones(pitch: np.ndarray, spans: np.ndarray, utterance: Utterance) -> 
         own = 12 * np.log2(np.maximum(pitch, VOICED_HERTZ) / np.median(pitch[voiced]))
         curve += utterance.own_pitch_share * (own - curve)
     return np.where(voiced, utterance.middle_pitch * 2 ** (curve / 12), pitch).astype(np.float32)
+
+
+def even_out(energy: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Lift each syllable to the level of the louder ones. Kokoro lets a clause fade into creak, which has no tone."""
+    peaks = np.array([energy[start : max(end, start + 1)].max() for start, end in np.clip(spans, 0, len(energy) - 1)])
+    lifts = np.interp(np.arange(len(energy)), spans.mean(axis=1), np.maximum(np.percentile(peaks, 80) - peaks, 0))
+    return np.asarray(energy + lifts * np.interp(energy, SILENCE_TO_SOUND, (0, 1)), np.float32)
 
 
 def speech_frames(frames: np.ndarray, tones: tuple[Tone, ...]) -> slice:

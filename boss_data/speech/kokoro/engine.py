@@ -1,9 +1,10 @@
 """The built-in engine: a dialect's phonology in front of Kokoro-82M."""
 
 import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,8 @@ SOUND_VERSION = 2
 SPEED = 0.88  # Kokoro's own pace is too quick to carry tones
 # Kokoro's pitch has Mandarin's tones, faintly, and intonation that drawn tones lack. A mix is clearer than either.
 MANDARIN_OWN_PITCH = 0.45
+# By dialect: what is added to every voice's timbre to make it clearer there. scripts/tune_timbre.py finds one.
+TIMBRE_SHIFTS = Path(__file__).with_name("timbre_shifts.json")
 BATCHES_AT_ONCE = 4  # so that sorting by length has some choice
 
 
@@ -87,10 +90,12 @@ class Kokoro:
 
     def script(self, line: Line) -> KokoroScript:
         clauses, voice = pronounce(line.text, line.dialect), line.voice
-        style = voice.timbre + (voice.stress_manner if line.dialect in STRESS_SPELT else voice.manner)
-        own_pitch = MANDARIN_OWN_PITCH if line.dialect == MANDARIN else 0.0
+        timbre = np.add(voice.timbre, _timbre_shifts().get(line.dialect, 0)).tolist()
+        style = (*timbre, *(voice.stress_manner if line.dialect in STRESS_SPELT else voice.manner))
+        by_rule = line.dialect != MANDARIN
+        own_pitch = 0.0 if by_rule else MANDARIN_OWN_PITCH
         utterances = tuple(
-            Utterance(piece.tokens, style, SPEED * voice.pace, piece.tones, voice.pitch, own_pitch)
+            Utterance(piece.tokens, style, SPEED * voice.pace, piece.tones, voice.pitch, own_pitch, by_rule)
             for piece in spell(clauses, line.dialect)
         )
         # A clip's last bits depend on its batch, so batched clips must not stand in for those spoken alone.
@@ -112,6 +117,11 @@ class Kokoro:
         starts = np.cumsum([0, *(len(sound.samples) for sound in sounds[:-1])]) / self.sample_rate
         rhymes = np.concatenate([sound.tone_spans + start for sound, start in zip(sounds, starts, strict=True)])
         return Speech(levelled(np.concatenate([sound.samples for sound in sounds]), self.sample_rate), rhymes)
+
+
+@cache
+def _timbre_shifts() -> dict[str, list[float]]:
+    return dict(json.loads(TIMBRE_SHIFTS.read_bytes()))
 
 
 @lru_cache(maxsize=1)

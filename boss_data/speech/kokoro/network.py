@@ -120,10 +120,11 @@ class Synthesiser:
         scores = []
         for row, utterance in enumerate(utterances):
             kept = slice(0, len(token_of_frame[row]))
-            pitch, spans = pitches[row, : 2 * kept.stop], np.empty((0, 2))
+            pitch, energy, spans = pitches[row, : 2 * kept.stop], energies[row, : 2 * kept.stop], np.empty((0, 2))
             if utterance.tones:
                 spans = contour.tone_spans(frames[row], utterance.tones)
                 pitch = contour.impose_tones(pitch, spans, utterance)
+                energy = contour.even_out(energy, spans) if utterance.even_loudness else energy
                 kept = contour.speech_frames(frames[row], utterance.tones)
             steps = slice(2 * kept.start, 2 * kept.stop)
             seconds = (spans - steps.start) * contour.STEP_SECONDS
@@ -132,7 +133,7 @@ class Synthesiser:
                     sounds[row],
                     token_of_frame[row][kept],
                     pitch[steps],
-                    energies[row, steps],
+                    energy[steps],
                     timbre[row],
                     frames[row],
                     seconds,

@@ -24,6 +24,7 @@ class Utterance:
     tones: tuple[Tone, ...] = ()  # none leaves the pitch as predicted
     middle_pitch: float = 0.0  # of Chao level 3, in hertz
     own_pitch_share: float = 0.0  # how much of the predicted curve is mixed with the tones
+    even_loudness: bool = False
     forced_frames: tuple[int, ...] | None = None  # each token's duration, for runs with random weights
 
 
