@@ -23,7 +23,8 @@ MIN_SYLLABLE_SECONDS = 0.09
 # Of the whole clip, which may pause after every syllable.
 MAX_SYLLABLE_SECONDS, SPARE_SECONDS = 0.8, 1.5
 # How far below its speech a synthesised clip must be at its quietest, and at its very end.
-FLOOR_SECONDS, MIN_FLOOR_DROP_DB, MIN_END_DROP_DB = 0.1, 20.0, 15.0
+MIN_DROP_DB = 30.0
+FLOOR_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ def check(signal: Signal, syllables: int) -> None:
 
 def check_synthesis(signal: Signal) -> None:
     """Raise a fault that a recording may fairly have, and synthesised speech may not."""
-    if (drop := signal.speech_dbfs - signal.floor_dbfs) < MIN_FLOOR_DROP_DB:
+    if (drop := signal.speech_dbfs - signal.floor_dbfs) < MIN_DROP_DB:
         raise ItemFault("noisy", f"Its quietest moment is only {drop:.0f} dB below its speech.")
-    if signal.speech_dbfs - signal.end_dbfs < MIN_END_DROP_DB:
+    if signal.speech_dbfs - signal.end_dbfs < MIN_DROP_DB:
         raise ItemFault("cut-off", "It ends in the middle of a sound.")
 
 

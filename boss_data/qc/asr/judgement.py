@@ -19,9 +19,9 @@ MEASUREMENTS = {
 CHARACTERS, SYLLABLES = "characters", "toneless syllables"
 # The highest error rate that passes, from scripts/benchmark_qc.py --calibrate. None: Whisper is no judge of it.
 LIMITS: dict[str, float | None] = {
-    "cantonese": 0.45,
+    "cantonese": 0.35,
     "henan": 0.45,
-    "northeastern": 0.35,
+    "northeastern": 0.3,
     "shanghainese": None,
     "sichuanese": 0.45,
     MANDARIN: 0.35,
