@@ -45,6 +45,8 @@ def build(
         read = read_recipe(user_path(recipe))
         kind, original = builder_named(read.builder), read.original
         given = read.options_for(kind)
+        if original and options.get("min_rating"):
+            given["ratings"] = read.folder
     elif recipe is not None or builder is None:
         raise UsageError("Give either a builder's name or a recipe.")
     elif isinstance(builder, str):

@@ -109,8 +109,8 @@ def drop(field: str, fault: Fault, case: Case) -> float:
     return getattr(measured, field) - measured.speech_dbfs
 
 
-def calibrate(workers: LocalWorkers, whisper: Whisper) -> None:
-    known = cases(calibration_items)
+def calibrate(workers: LocalWorkers, whisper: Whisper, dialects: Sequence[str]) -> None:
+    known = {name: own for name, own in cases(calibration_items).items() if name in dialects}
 
     def values(measure: Callable[[Fault, Case], float | None], fault: Fault, own: Sequence[Case]) -> Iterator[float]:
         return (value for value in workers.map(partial(measure, fault), own) if value is not None)
@@ -138,8 +138,9 @@ def calibrate(workers: LocalWorkers, whisper: Whisper) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calibrate", action="store_true")
-    run = calibrate if parser.parse_args().calibrate else benchmark
+    parser.add_argument("--calibrate", nargs="*", choices=ALL, metavar="DIALECT", help="default: all")
+    dialects = parser.parse_args().calibrate
+    run = benchmark if dialects is None else partial(calibrate, dialects=dialects or ALL)
     with LocalWorkers(affordable_workers(listening=True)) as workers:
         run(workers, listening.whisper())
 

@@ -28,6 +28,7 @@ def test_it_can_be_reviewed(released, cli):
     )
     boss_data.review(released).close()
     assert "1 listener gave 1 rating" in (released / "README.md").read_text(encoding="utf-8")
+    assert "how the clips sound" not in (released / "README.md").read_text(encoding="utf-8")
     assert boss_data.verify(released).ok
 
 

@@ -31,6 +31,7 @@ class _Builders(click.Group):
 @click.option("--workers", metavar="N", help="With --recipe: processes.")
 @click.option("--asr/--no-asr", default=None, help="With --recipe: whether Whisper hears each clip.")
 @click.option("--min-rating", metavar="X", help="With --recipe: replace or reject clips that listeners rated lower.")
+@click.option("--ratings", metavar="PATH", help="With --recipe: ratings to add to those in the dataset's folder.")
 @click.option("--replace", is_flag=True, default=None, help="With --recipe: let the build drop what the folder has.")
 @click.option("--dry-run", is_flag=True, default=None, help="With --recipe: show the plan, and write nothing.")
 @click.pass_context

@@ -10,7 +10,7 @@ from boss_data.qc.review.opinions import by_clip
 from boss_data.qc.review.ratings import SCALES, read_ratings
 
 PLACE = ("config", "split", "id")
-SCHEMA = pa.schema(
+RATINGS_SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in ("dataset", *PLACE, "listener")),
         *((scale, pa.int32()) for scale in SCALES),
@@ -24,14 +24,15 @@ SCHEMA = pa.schema(
 def ratings_table(name: str, folder: Path, manifest: Manifest) -> pa.Table:
     """A rating gets the id of the row that has its audio now, or none, so that no join gives it to a replacement."""
     clips = by_clip(read_ratings(folder / RATINGS))
+    names = {rating.key[0]: rating.listener for own in clips.values() for rating in own}  # one spelling each
     places: dict[str, list[Row]] = {}
     for digest, row in Rows(folder, manifest.shards).hashed() if clips else ():
         if digest in clips:
             places.setdefault(digest, []).append({column: row[column] for column in PLACE})
     rows = [
-        {"dataset": name, **place, **rating.model_dump()}
+        {"dataset": name, **place, **rating.model_dump(), "listener": names[rating.key[0]]}
         for digest, ratings in clips.items()
         for place in places.get(digest, [{}])
         for rating in ratings
     ]
-    return pa.Table.from_pylist(rows, SCHEMA)
+    return pa.Table.from_pylist(rows, RATINGS_SCHEMA)

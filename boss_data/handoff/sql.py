@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from boss_data.errors import BossDataError, UsageError
 from boss_data.files import is_unicode
-from boss_data.handoff.ratings import ratings_table
+from boss_data.handoff.ratings import RATINGS_SCHEMA, ratings_table
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import REJECTED
 
@@ -25,7 +25,8 @@ class Session:
     def __init__(self, folders: Sequence[Path]) -> None:
         if not folders:
             raise UsageError("Give at least one dataset's folder.")
-        samples, rejected, ratings = [], [], []
+        samples, rejected = [], []
+        self._unread_ratings = []
         for name, folder in _named(folders).items():
             manifest = DatasetFolder(folder).manifest()
             samples += [
@@ -34,16 +35,20 @@ class Session:
                 for split, shards in manifest.splits_of(config).items()
             ]
             rejected.append(_select([folder / REJECTED], dataset=name))
-            ratings.append(ratings_table(name, folder, manifest))
+            self._unread_ratings.append((name, folder, manifest))
         self.connection = duckdb.connect()
         with _explaining_errors():
             self.connection.execute("SET enable_progress_bar = false")
             for view, selects in (("samples", samples), ("rejected", rejected)):
                 self.connection.execute(f"CREATE VIEW {view} AS {' UNION ALL BY NAME '.join(selects)}")
-            self.connection.register("ratings", pa.concat_tables(ratings))
+            self.connection.register("ratings", RATINGS_SCHEMA.empty_table())
 
     def query(self, statement: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
         _refuse_undecoded(statement)
+        # Only when named, for matching ratings to rows reads every shard, and a bad file should stop nothing else.
+        if self._unread_ratings and "ratings" in statement.lower():
+            self.connection.register("ratings", pa.concat_tables(ratings_table(*one) for one in self._unread_ratings))
+            self._unread_ratings = []
         with _explaining_errors():
             if not duckdb.extract_statements(statement):
                 raise UsageError("The query is empty.")

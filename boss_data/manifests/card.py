@@ -80,11 +80,14 @@ def write_card(
     return "\n\n".join(blocks) + "\n"
 
 
-def with_listening(card: str, manifest: Manifest) -> str:
-    """Bring a card's account of the ratings up to date, and keep the rest of it."""
-    section = listening_section(manifest)
-    place = rf"^(?:## {section.title}\n.*?^)?(?=## Limits\n)"
-    return re.sub(place, lambda _: f"{_section(section)}\n\n", card, count=1, flags=re.MULTILINE | re.DOTALL)
+def with_listening(card: str, before: Manifest, now: Manifest) -> str:
+    """Change only our own words on the ratings, for the rest may be a user's. If those are gone, append the new."""
+    old, new = (_section(listening_section(manifest)) for manifest in (before, now))
+    newline = "\r\n" if "\r\n" in card else "\n"
+    card = card.replace("\r\n", "\n")
+    for gap in set(before.qc.not_checked) - set(now.qc.not_checked):
+        card = card.replace(f"- Not checked: {gap}.\n", "")
+    return (card.replace(old, new) if old in card else f"{card.rstrip()}\n\n{new}\n").replace("\n", newline)
 
 
 def _section(section: Section) -> str:

@@ -28,9 +28,6 @@ class Rows:
         self.folder, self.shards = folder, list(shards)
         self._starts = [0, *accumulate(shard.rows for shard in self.shards)]
 
-    def __len__(self) -> int:
-        return self._starts[-1]
-
     def __getitem__(self, number: int) -> Row:
         place = bisect_right(self._starts, number) - 1
         shard, number = self.shards[place], number - self._starts[place]

@@ -37,17 +37,22 @@ def checks_sections(manifest: Manifest, quote: Quote = str) -> list[Section]:
 
 
 def listening_section(manifest: Manifest) -> Section:
+    removed = []
+    if least := manifest.options.get("min_rating"):
+        removed = [
+            f"The set was built with --min-rating {least:g}, which acts only on the ratings given by then. Those of "
+            "the clips that it replaced or rejected do not count here."
+        ]
     if (listening := manifest.qc.listening) is None:
-        return Section("Listeners", ["This set is not reviewed: no listener has rated its clips."])
+        return Section("Listeners", ["This set is not reviewed: no listener has rated the clips it holds.", *removed])
     unrated = [config for config in manifest.configs if config not in {one.config for one in listening.opinions}]
     lines = [
         f"{counted(listening.listeners, 'listener')} gave {counted(listening.ratings, 'rating')}, from 1 to 5.",
         "Each mean is over clips, with its 95% interval for these listeners. Agreement is Krippendorff's alpha for "
         "naturalness and coherence: 1 is perfect, and 0 is chance.",
         *([f"These configs are not reviewed: {', '.join(unrated)}."] if unrated else []),
+        *removed,
     ]
-    if least := manifest.options.get("min_rating"):
-        lines.append(f"Clips rated below {least:g} were replaced or rejected, and these means leave them out.")
     header = ["Config", "Clips rated", "Listeners per clip", "Naturalness", "Coherence", "Agreement"]
     return Section("Listeners", lines, header, [_opinion_row(opinion) for opinion in listening.opinions])
 
@@ -81,7 +86,9 @@ def _set(manifest: Manifest, quote: Quote) -> Section:
         lines = ["Not checked for duplicates, leaks or balance. Building it again does that."]
     else:
         lines = [f"{finding.config}, {finding.check}: {quote(finding.message)}" for finding in findings]
-    return Section("The set as a whole", lines or ["No duplicate audio, overlap of splits or imbalance was found."])
+    return Section(
+        "The set as a whole", lines or ["No config has duplicate audio, overlapping splits or an imbalance."]
+    )
 
 
 def _hearing_row(hearing: Hearing) -> list[str | int]:

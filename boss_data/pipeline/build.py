@@ -77,6 +77,7 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
         # Again, for a config may have lost all its rows, and the folder may have changed while we worked.
         guards.refuse_losses(builder, inputs, folder.previous(), {shard.config for shard in stage.shards})
         quality.listening = listening(Rows(staging, stage.shards), ratings.gather(staging))
+        ratings.refuse_if_idle(quality)
         result.manifest = Manifest(
             builder=builder.name,
             options=builder.recipe_options(),

@@ -26,7 +26,7 @@ from boss_data.manifests.terms import license_name
 from boss_data.pipeline.inspection import MEASUREMENTS
 from boss_data.pipeline.items import Item
 from boss_data.qc import signal
-from boss_data.qc.asr.checkpoint import DEFAULT_MODEL
+from boss_data.qc.asr.checkpoint import DEFAULT_MODEL, local_folder
 
 Value = TypeVar("Value")
 
@@ -96,7 +96,7 @@ class Builder(BaseModel):
         None, ge=1, le=5, title="X", description="Replace or reject clips that listeners rated lower on either scale."
     )
     ratings: UserPath | None = Field(
-        None, title="PATH", description="A file or folder of ratings to add to those in the dataset's folder."
+        None, title="PATH", description="A file, folder or dataset whose ratings are added to this one's."
     )
     replace: bool = Field(False, description="Let the build drop what the dataset now in the folder has.")
     dry_run: bool = Field(False, description="Show the plan, and write nothing.")
@@ -113,6 +113,12 @@ class Builder(BaseModel):
                 raise UsageError(unknown(f"{cls.name} option", option, list(cls.model_fields))) from None
             given = fault["input"] if isinstance(fault["input"], str | int | float | Path) else "as given"
             raise UsageError(f"--{option.replace('_', '-')} {given}: {fault['msg']}.") from None
+
+    @model_validator(mode="after")
+    def _recogniser_can_be_found(self) -> Self:
+        if self.asr:
+            local_folder(str(self.asr_model))
+        return self
 
     @classmethod
     def path_options(cls) -> set[str]:
@@ -131,6 +137,8 @@ class Builder(BaseModel):
         paths = {key: value for key, value in self if isinstance(value, Path) and key not in RUN_OPTIONS}
         named = {key: path.absolute().name if public else str(path.absolute()) for key, path in paths.items()}
         options = self.model_dump(mode="json", exclude=set(RUN_OPTIONS)) | named
+        if not self.asr:
+            options["asr_model"] = DEFAULT_MODEL  # another would decide nothing, and may be a path that is gone
         # A build gathers all ratings in its own folder, from which a manifest's paths count.
         options["ratings"] = RATINGS if self.min_rating else None
         return {key: value for key, value in options.items() if value is not None or not public}

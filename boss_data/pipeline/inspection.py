@@ -99,5 +99,5 @@ class Inspector:
 
 def _expected(item: Item, clip: Rendered) -> Expected:
     if clip.said:
-        return Expected(clip.said.text, item.columns["language"])
-    return Expected(item.columns["text"], item.columns["language"], measure_only=True)
+        return Expected(clip.said.text, item.columns["language"], clip.syllables)
+    return Expected(item.columns["text"], item.columns["language"])

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from boss_data.errors import BossDataError
 from boss_data.files import write_whole
-from boss_data.manifests.manifest import RATINGS, Input
+from boss_data.manifests.manifest import MANIFEST, RATINGS, Input
+from boss_data.manifests.quality import Quality
 from boss_data.pipeline.builder import Builder
+from boss_data.pipeline.inspection import RATING_CHECK
 from boss_data.qc.review.opinions import rated_below
 from boss_data.qc.review.ratings import Rating, as_file, file_name, latest, read_ratings
 
@@ -14,13 +16,11 @@ from boss_data.qc.review.ratings import Rating, as_file, file_name, latest, read
 class BuildRatings:
     def __init__(self, builder: Builder) -> None:
         self.folder, self.least = builder.folder / RATINGS, builder.min_rating
-        if builder.ratings and not builder.ratings.exists():
-            raise BossDataError(f"There are no ratings at {builder.ratings}.")
-        self.brought = read_ratings(builder.ratings) if builder.ratings else []
+        self.brought = _brought(builder.ratings) if builder.ratings else []
         ratings = latest([*read_ratings(self.folder), *self.brought])
         if self.least and not ratings:
             raise BossDataError(
-                f"--min-rating needs ratings, and {builder.ratings or self.folder} has none. Rate clips with "
+                f"--min-rating needs ratings, and {self.folder} has none. Rate clips with "
                 "boss-data review, or give --ratings a file or folder of them."
             )
         self.too_low = rated_below(self.least, ratings) if self.least else {}
@@ -36,3 +36,18 @@ class BuildRatings:
         if added := as_file(sorted(set(self.brought) - set(own), key=lambda rating: rating.key)):
             write_whole(staging / RATINGS / file_name("added", added), added)
         return latest([*own, *self.brought])
+
+    def refuse_if_idle(self, quality: Quality) -> None:
+        """Ratings of other bytes remove nothing, and the set would pass for one that listeners had sifted."""
+        acted = RATING_CHECK in quality.rejected_by_check or RATING_CHECK in quality.retried_by_check
+        if self.least and not acted and not quality.listening:
+            raise BossDataError(
+                "None of the ratings is of a clip in this build, so --min-rating would do nothing. They are of other "
+                "audio: from another seed, other options or another kind of CPU."
+            )
+
+
+def _brought(place: Path) -> list[Rating]:
+    if not (ratings := read_ratings(place / RATINGS if (place / MANIFEST).is_file() else place)):
+        raise BossDataError(f"There are no ratings at {place}.")
+    return ratings

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from boss_data.errors import first_few
 from boss_data.manifests.manifest import TRAIN
 from boss_data.manifests.quality import Finding, Quality
 from boss_data.manifests.rows import Rows
@@ -28,7 +29,7 @@ def check_set(builder: Builder, inspector: Inspector, stage: Stage, planned: bal
     balances, imbalances = balance.compare(planned, written)
     return Quality(
         checks=[*builder.checks(), *([RATING_CHECK] if builder.min_rating else [])],
-        not_checked=list(builder.not_checked([shard.config for shard in stage.shards])),
+        not_checked=[*builder.not_checked({shard.config for shard in stage.shards}), *_spared(inspector)],
         rejected_by_check=Counter(rejection.check for rejection in stage.rejections),
         retried_by_check=stage.retried,
         recogniser=inspector.whisper.recogniser if inspector.whisper else None,
@@ -36,3 +37,9 @@ def check_set(builder: Builder, inspector: Inspector, stage: Stage, planned: bal
         findings=[*findings, *imbalances],
         balance=balances,
     )
+
+
+def _spared(inspector: Inspector) -> list[str]:
+    if not (official := first_few(sorted(inspector.official_configs))):
+        return []
+    return [f"level, clipping and length in {official}, whose official splits are measured and not thinned"]

@@ -16,7 +16,7 @@ POINTS = np.array([0.2, 0.4, 0.6, 0.8])  # of each rhyme
 SEMITONES_PER_LEVEL = np.linspace(1.5, 3.5, 9)
 WORST_MISS = 2.0  # levels, so that creak or an octave's slip counts as one wrong syllable and no more
 SYLLABLES_A_STRETCH = 20  # over a longer one, a voice's key drifts
-FEWEST_SYLLABLES = 4
+FEWEST_TONES = 4  # fewer fit almost any pitch, once the key is free
 LEAST_VOICED_SHARE = 0.5
 
 
@@ -26,7 +26,7 @@ def measure(samples: np.ndarray, sample_rate: int, pronunciation: str, spans: np
     `spans` has the start and end of each syllable's rhyme, in seconds.
     """
     tones = re.findall(r"[1-5]+", pronunciation)
-    if len(tones) < FEWEST_SYLLABLES:
+    if len(tones) < FEWEST_TONES:
         return None
     written = np.array([np.interp(POINTS, np.linspace(0, 1, len(tone)), list(map(int, tone))) for tone in tones])
     times = spans[:, :1] + (spans[:, 1:] - spans[:, :1]) * POINTS

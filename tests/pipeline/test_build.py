@@ -34,6 +34,11 @@ def test_the_workers_and_the_folder_change_no_byte(tmp_path):
     assert contents(tmp_path / "one") == contents(tmp_path / "three")
 
 
+def test_an_unused_recognisers_path_stays_out_of_the_card(tmp_path):
+    boss_data.build(Hums(out=tmp_path, asr_model="/private/whisper", workers=1))
+    assert "private" not in (tmp_path / "README.md").read_text()
+
+
 def test_a_dry_run_writes_nothing(tmp_path):
     result = boss_data.build(Hums(out=tmp_path / "set", limit=2, dry_run=True))
     assert [count.planned for count in result.counts] == [2, 2]

@@ -59,7 +59,9 @@ def test_each_row_says_whether_it_was_judged(sample):
 
 
 def test_a_lone_word_is_transcribed_and_not_judged():
-    assert judge(Expected("公式", "cmn"), "攻势")["asr_verdict"] == "not judged"
+    assert judge(Expected("公式", "cmn", 2), "攻势")["asr_verdict"] == "not judged"
+    with pytest.raises(ItemFault):
+        judge(Expected("去KTV吧", "cmn", 5), "随便说的")
 
 
 def test_without_the_recogniser_nothing_is_called_passed(sample, cli, tmp_path):
@@ -68,15 +70,13 @@ def test_without_the_recogniser_nothing_is_called_passed(sample, cli, tmp_path):
     assert "Not checked: whether a recogniser hears" in cli("qc", "set").stdout
 
 
-def test_a_misread_row_is_tried_in_three_voices_and_rejected(sample, tmp_path):
-    (tmp_path / "texts.txt").write_text(
-        "今天天气{wo3 men5 chi1 fan4}很好{le5 ma5}。\n明天早上下雨吗？", encoding="utf-8"
-    )
+def test_a_misheard_row_is_tried_in_three_voices_and_rejected(sample, tmp_path):
+    (tmp_path / "texts.txt").write_text("饕餮魑魅，耄耋龃龉。\n明天早上下雨吗？", encoding="utf-8")
     result = boss_data.build("dialect-chitchat", texts=tmp_path / "texts.txt", dialect="mandarin", out=tmp_path / "set")
     [rejection] = result.rejections
     assert rejection.check == "asr"
     assert rejection.reason.startswith("All 3 tries failed")
-    assert "吃" in rejection.reason
+    assert "It was heard as" in rejection.reason
 
 
 def test_stand_ins_are_other_voices_of_the_pool_and_sex():
@@ -100,11 +100,12 @@ def test_recordings_are_heard_only_if_asked_and_never_rejected_for_it(tmp_path):
         recordings.row("right", flac, text=texts[name], language="zh-HK"),
         recordings.row("wrong", flac, text="今日天氣好好，我哋去飲茶啦。", language="zh-HK"),
         recordings.row("unknown", flac, language="tw"),
+        recordings.row("untold", flac, text=None, language=None),
     ]
     query = "SELECT qc.asr_verdict AS verdict, qc.asr_error AS error FROM samples"
     recordings.build(tmp_path, rows, official=True)
-    assert boss_data.sql(tmp_path, query)["error"].null_count == 3
+    assert boss_data.sql(tmp_path, query)["error"].null_count == 4
     recordings.build(tmp_path, rows, official=True, asr=True, device="cpu")
     heard = boss_data.sql(tmp_path, query).to_pydict()
-    assert heard["verdict"] == ["measured", "measured", "not judged"]
+    assert heard["verdict"] == ["measured", "measured", "not judged", "not judged"]
     assert heard["error"][0] < 0.5 < heard["error"][1]

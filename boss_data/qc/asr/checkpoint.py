@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import re
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from boss_data.files import sha256_of, user_path
 from boss_data.speech.hub import downloading
 
 DEFAULT_MODEL, DEFAULT_REVISION = "openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d"
+_SETTINGS = ["*.json", "merges.txt"]
 # No pickled weights, which could run code, and no second copy in float32.
-_FILES = ["*.json", "merges.txt", "model.safetensors", "model-*-of-*.safetensors"]
+_FILES = [*_SETTINGS, "model.safetensors", "model-*-of-*.safetensors"]
 _REMEDY = f"Give --asr-model a multilingual Whisper in the format of transformers, such as {DEFAULT_MODEL}."
 
 log = logging.getLogger(__name__)
@@ -24,32 +26,45 @@ class Checkpoint:
     name: str  # without any folder of this machine
     revision: str | None
     sha256: str  # of the weights
+    settings_sha256: str  # of its tokenizer and configuration
     folder: Path
     languages: frozenset[str]
 
     @classmethod
     def find(cls, model: str) -> "Checkpoint":
-        if (folder := user_path(model)).is_dir():
+        if folder := local_folder(model):
             name, revision = folder.absolute().name, None
-        elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
+        else:
             folder = _download(model)
             name, revision = model, folder.name
-        else:
-            raise BossDataError(f"--asr-model {model} is neither a folder nor a name on the Hub. {_REMEDY}")
         languages = _languages(folder, model)
         if not (hashes := [sha256_of(file) for file in sorted(folder.glob("*.safetensors"))]):
             raise BossDataError(f"{model} has no model.safetensors. {_REMEDY}")
         digest = hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
-        return cls(name, revision, digest, folder.absolute(), languages)
+        if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.json")):
+            raise BossDataError(f"{model} has no tokenizer.json. {_REMEDY}")  # transformers would make an empty one
+        settings = "".join(sha256_of(file) for pattern in _SETTINGS for file in sorted(folder.glob(pattern)))
+        return cls(name, revision, digest, hashlib.sha256(settings.encode()).hexdigest(), folder.absolute(), languages)
+
+
+def local_folder(model: str) -> Path | None:
+    """Return None for a name on the Hub, and refuse what is neither."""
+    if model and (folder := user_path(model)).is_dir():
+        return folder
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
+        raise BossDataError(f"--asr-model {model} is neither a folder nor a name on the Hub. {_REMEDY}")
+    return None
 
 
 def _download(model: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils import disable_progress_bars
 
     revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
-    if not try_to_load_from_cache(model, "config.json", revision=revision):
+    if not (cached := try_to_load_from_cache(model, "model.safetensors", revision=revision)):
         log.info("Getting %s (%sonce).", model, "970 MB, " if revision else "")
-    with downloading(model, "pass --asr-model a folder that holds it, or add --no-asr"):
+    quiet = disable_progress_bars() if cached else nullcontext()
+    with downloading(model, "pass --asr-model a folder that holds it, or add --no-asr"), quiet:
         return Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from boss_data.speech.dialects import DIALECTS
+from boss_data.qc.letters import letters_of
+from boss_data.speech.dialects import DIALECTS, MANDARIN
 from boss_data.speech.phonology import numbers
 from boss_data.speech.phonology.characters import HAN, simplified
 from boss_data.speech.phonology.markup import without_readings
@@ -15,19 +16,18 @@ from boss_data.speech.phonology.pinyin import without_erhua
 from boss_data.speech.phonology.reader import MAX_CHARACTERS, pronounce
 from boss_data.speech.phonology.syllables import Unreadable, syllables_of
 
-_NUMERALS = str.maketrans("两〇幺", "二零一")
+_WRITTEN_ALIKE = str.maketrans("两〇幺她它妳", "二零一他他你")  # numerals, and pronouns that differ only on paper
 _RUN = re.compile(rf"[{HAN}]{{1,{MAX_CHARACTERS}}}|[^\W_{HAN}]+")
 
 
 @dataclass(frozen=True)
 class Comparison:
     expected: int
-    heard: int
     errors: int  # substitutions, deletions and insertions
 
     @classmethod
     def of(cls, expected: Sequence[str], heard: Sequence[str]) -> "Comparison":
-        return cls(len(expected), len(heard), Levenshtein.distance(expected, heard))
+        return cls(len(expected), Levenshtein.distance(expected, heard))
 
     @property
     def error_rate(self) -> float:
@@ -35,27 +35,44 @@ class Comparison:
 
 
 def by_character(text: str, heard: str) -> Comparison:
-    """Compare Chinese in simplified characters, with numbers as they are said. A Latin word counts as one."""
-    return Comparison.of(_characters(without_readings(text)), _characters(heard))
+    """Compare Mandarin in simplified characters, with numbers as they are said. A Latin word counts as one."""
+    plain = without_readings(text)
+    ways = [Comparison.of(_characters(one), _characters(other)) for one, other in _spellings(plain, heard, erhua=True)]
+    if text != plain or re.search("[A-Za-z]", unicodedata.normalize("NFKC", text)):
+        ways.append(by_syllable(text, heard, MANDARIN))  # for such a word there are no right characters
+    return _best(ways)
 
 
 def by_syllable(text: str, heard: str, dialect: str, *, fold_erhua: bool = True) -> Comparison:
-    """Compare toneless syllables, reading both strings as the dialect does, in whichever way fits best."""
-    plain, syllables = without_readings(text), _syllables(heard, dialect)
-    pairs = [(_syllables(plain, dialect), syllables)]
+    """Compare toneless syllables, reading both strings as the dialect does."""
+    plain = without_readings(text)
+    pairs = _spellings(plain, heard, erhua=fold_erhua and DIALECTS[dialect].reads_pinyin)
+    ways = [Comparison.of(_syllables(one, dialect), _syllables(other, dialect)) for one, other in pairs]
     if text != plain:  # the transcript may have the text's characters, or others for the reading given
-        pairs.append((_toneless(text, dialect), syllables))
-    if fold_erhua and DIALECTS[dialect].reads_pinyin:  # Whisper leaves that 儿 unwritten even when it hears it
-        expected, found = (_syllables(without_erhua(simplified(words)), dialect) for words in (plain, heard))
-        pairs.append((expected, found))
-    return min((Comparison.of(*pair) for pair in pairs), key=lambda comparison: comparison.error_rate)
+        ways.append(Comparison.of(_toneless(text, dialect), _syllables(heard, dialect)))
+    return _best(ways)
 
 
 def by_letter(text: str, heard: str) -> Comparison:
-    """Compare any other language without case, spaces or punctuation. Combining marks count."""
-    folded = (unicodedata.normalize("NFKC", words).casefold() for words in (text, heard))
-    expected, found = ([mark for mark in words if unicodedata.category(mark)[0] in "LMN"] for words in folded)
-    return Comparison.of(expected, found)
+    return Comparison.of(letters_of(text), letters_of(heard))
+
+
+def _best(ways: Sequence[Comparison]) -> Comparison:
+    return min(ways, key=lambda comparison: comparison.error_rate)
+
+
+def _spellings(text: str, heard: str, *, erhua: bool) -> set[tuple[str, str]]:
+    """Pair the text with each thing that the transcript may stand for. Whisper's writing hides how some was said."""
+    heard = unicodedata.normalize("NFKC", heard)
+    one_by_one = re.sub("[0-9]", lambda digit: "零一二三四五六七八九"[int(digit[0])], heard)
+    on_the_clock = re.sub("(?<=[0-9]):([03])0(?![0-9:])", lambda minutes: "点半" if minutes[1] == "3" else "点", heard)
+    pairs = {
+        (text.replace("幺", "一"), words.replace("幺", "一")) for words in (one_by_one, on_the_clock) if words != heard
+    }
+    pairs.add((text, heard))
+    if erhua:
+        pairs |= {(without_erhua(simplified(one)), without_erhua(simplified(other))) for one, other in pairs}
+    return pairs
 
 
 def _in_words(text: str) -> str:
@@ -67,7 +84,7 @@ def _in_words(text: str) -> str:
 
 
 def _characters(text: str) -> list[str]:
-    folded = simplified(_in_words(text)).translate(_NUMERALS).casefold()
+    folded = simplified(_in_words(text)).translate(_WRITTEN_ALIKE).casefold()
     return re.findall(rf"[{HAN}]|[^{HAN}]+", re.sub(r"[\W_]", "", folded))
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from boss_data.errors import ItemFault
 from boss_data.manifests.summary import MEASURED, NOT_JUDGED, PASSED
+from boss_data.qc.letters import letters_of
 from boss_data.speech.dialects import DIALECTS, MANDARIN
 
 CHECK = "asr"
@@ -29,12 +30,22 @@ LIMITS: dict[str, float | None] = {
 # Out of context, a word is as likely to be written as any of its homophones.
 FEWEST_SYLLABLES = 4
 # Unless it is told, Whisper bends what it hears into likely Mandarin sentences.
-PROMPTS = {"cantonese": "以下係廣東話嘅句子。", "henan": "以下是河南话的句子。", "sichuanese": "以下是四川话的句子。"}
-_DIALECT_OF = {dialect.language: name for name, dialect in DIALECTS.items()} | {"zh-HK": "cantonese", "zh": MANDARIN}
+PROMPTS = {
+    "cantonese": "以下係廣東話嘅句子。",
+    "henan": "以下是河南话的句子。",
+    # Loose characters have it write by sound.
+    "sichuanese": "四川话注音：我 果 诺 德 火 且 五 南 哦 你 傻 子 过 可 落 饿 月 学",
+}
+_DIALECT_OF = {dialect.language: name for name, dialect in DIALECTS.items()}
+_WHISPERS_CODES = {"fil": "tl", "nb": "no", "jv": "jw"}
 
 
-def dialect_of(language: str) -> str | None:
-    return _DIALECT_OF.get(language) or _DIALECT_OF.get(language.partition("-")[0])
+def dialect_of(language: str | None) -> str | None:
+    """Name the variety of Chinese that a BCP 47 tag stands for, if any."""
+    first, *rest = (tag := (language or "").lower()).split("-")
+    if first == "zh":
+        return "cantonese" if {"hk", "mo", "yue"} & set(rest) else MANDARIN
+    return _DIALECT_OF.get(tag) or _DIALECT_OF.get(first)
 
 
 @dataclass(frozen=True)
@@ -49,9 +60,9 @@ class Ear:
 class Expected:
     """What a clip should say."""
 
-    text: str
-    language: str  # BCP 47
-    measure_only: bool = False
+    text: str | None
+    language: str | None  # BCP 47
+    syllables: int | None = None  # None for a recording, which is only measured
 
     @property
     def dialect(self) -> str | None:
@@ -60,16 +71,18 @@ class Expected:
     @property
     def ear(self) -> Ear | None:
         """None if a transcript would tell nothing."""
+        if not self.language or not letters_of(self.text or ""):
+            return None
         if self.dialect is None:
-            return Ear(self.language.partition("-")[0].lower())
+            return Ear(_WHISPERS_CODES.get(code := self.language.partition("-")[0].lower(), code))
         return None if LIMITS[self.dialect] is None else Ear("zh", PROMPTS.get(self.dialect))
 
 
-def measure(expected: Expected, transcript: str | None) -> tuple[float, int, str] | None:
-    """Give the error rate, the text's length, and the unit of both."""
+def measure(expected: Expected, transcript: str | None) -> tuple[float, str] | None:
+    """Give the error rate and its unit."""
     from boss_data.qc.asr import comparison  # its dictionaries are slow to load
 
-    if transcript is None:
+    if transcript is None or not expected.text:
         return None
     if expected.dialect is None:
         found, unit = comparison.by_letter(expected.text, transcript), CHARACTERS
@@ -77,16 +90,18 @@ def measure(expected: Expected, transcript: str | None) -> tuple[float, int, str
         found, unit = comparison.by_character(expected.text, transcript), CHARACTERS
     else:
         found, unit = comparison.by_syllable(expected.text, transcript, expected.dialect), SYLLABLES
-    return found.error_rate, found.expected, unit
+    return found.error_rate, unit
 
 
 def judge(expected: Expected, transcript: str | None) -> dict[str, Any]:
     """Give a row's measurements, or raise its fault. `transcript` is None if nothing listened."""
     if (measured := measure(expected, transcript)) is None:
         return {**dict.fromkeys(MEASUREMENTS), "asr_verdict": NOT_JUDGED}
-    error, length, unit = measured
+    error, unit = measured
     limit = LIMITS.get(expected.dialect or "")
-    verdict = MEASURED if expected.measure_only else NOT_JUDGED if length < FEWEST_SYLLABLES else PASSED
+    verdict = (
+        MEASURED if expected.syllables is None else NOT_JUDGED if expected.syllables < FEWEST_SYLLABLES else PASSED
+    )
     if verdict == PASSED and limit is not None and error > limit:
         raise ItemFault(
             CHECK, f'It was heard as "{transcript}": an error rate of {error:.2f} in {unit}, over the limit of {limit}.'

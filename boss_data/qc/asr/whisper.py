@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from boss_data.audio.resampling import resampled
-from boss_data.errors import BossDataError
+from boss_data.errors import BossDataError, first_few
 from boss_data.manifests.quality import Recogniser
 from boss_data.qc.asr.checkpoint import Checkpoint
 from boss_data.qc.asr.judgement import Ear
@@ -51,7 +51,8 @@ class Whisper:
 
     def key(self, audio_hash: str, ear: Ear) -> str:
         """Hash everything that decides a transcript."""
-        model = self.checkpoint.sha256, describe_device(self.device), self.precision, self.batch_size > 1
+        files = self.checkpoint.sha256, self.checkpoint.settings_sha256
+        model = files, describe_device(self.device), self.precision, self.batch_size > 1
         return hashlib.sha256(repr((HEARING_VERSION, model, ear, audio_hash)).encode()).hexdigest()
 
     def transcribe(self, clips: Sequence[tuple[np.ndarray, int]], ears: Sequence[Ear]) -> Iterator[tuple[int, str]]:
@@ -126,15 +127,19 @@ def loaded(whisper: Whisper) -> tuple[Any, Any]:
     folder = whisper.checkpoint.folder
     try:
         processor = transformers.WhisperProcessor.from_pretrained(folder, local_files_only=True)
-        model: Any = transformers.WhisperForConditionalGeneration.from_pretrained(
+        model: Any
+        model, loading = transformers.WhisperForConditionalGeneration.from_pretrained(
             folder,
             local_files_only=True,
             use_safetensors=True,
+            output_loading_info=True,
             dtype=getattr(torch, whisper.precision),
             # On a CPU, torch's fused attention takes twice as long in bfloat16 as plain products do.
             attn_implementation="eager" if whisper.precision == "bfloat16" else "sdpa",
         )
-    except (OSError, ValueError, TypeError, SafetensorError) as error:
+        if loading["missing_keys"]:  # transformers would fill them with random numbers
+            raise ValueError(f"it lacks {first_few(sorted(loading['missing_keys']), 2)}.")
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise BossDataError(f"The Whisper model in {folder} is damaged or incomplete: {cause}") from None
     return model.to(whisper.device).eval(), processor

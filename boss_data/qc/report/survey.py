@@ -5,8 +5,9 @@ import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from boss_data.audio.level import FLOOR_DBFS
 from boss_data.manifests.rows import Row, Rows
-from boss_data.qc import tones
+from boss_data.qc import signal, tones
 from boss_data.qc.asr.judgement import LIMITS, dialect_of
 
 WORST_CLIPS = RANDOM_CLIPS = 10
@@ -67,11 +68,14 @@ def survey(rows: Rows) -> Survey:
 
 
 def _doubt(row: Row) -> float:
-    """Say how near a row came to failing, where 1 is at a limit. A recording has only its noise to go by."""
-    qc, dialect = row["qc"], dialect_of(row["language"] or "") or ""
-    return max(
-        (qc.get("asr_error") or 0) / (LIMITS.get(dialect) or 1),
-        (qc.get("tone_error") or 0) / tones.limit(dialect),
-        qc["clipped_share"] * 100,
-        10 ** ((qc.get("floor_dbfs", -120) - qc["speech_dbfs"]) / 20),
+    """Say how near a row is to the limit on its words, tones, clipping or noise, where 1 is at it."""
+    qc, dialect = row["qc"], dialect_of(row["language"]) or ""
+    return float(
+        max(
+            (qc.get("asr_error") or 0) / (LIMITS.get(dialect) or 1),
+            # Even the best clips are about half the limit from their tones.
+            2 * (qc.get("tone_error") or 0) / tones.limit(dialect) - 1,
+            qc["clipped_share"] / signal.MAX_CLIPPED_SHARE,
+            10 ** ((qc.get("floor_dbfs", FLOOR_DBFS) - qc["speech_dbfs"] + signal.MIN_DROP_DB) / 20),
+        )
     )

@@ -13,7 +13,7 @@ from boss_data.errors import BossDataError, unknown
 from boss_data.files import write_whole
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import RATINGS
-from boss_data.manifests.rows import Rows, audio_hash
+from boss_data.manifests.rows import Row, Rows, audio_hash
 from boss_data.qc.review.ratings import SCALES, Rating, as_file, file_name, listener_name, read_ratings
 
 # A listener is not shown the voice or what the checks found, which would sway them.
@@ -47,12 +47,12 @@ class Desk:
         if position == len(order):
             return {**progress, "clip": None}
         digest = order[position]
-        row, rating = self._rows[self._numbers[config][digest]], self._ratings.get((name, digest))
+        row, rating = self._row(self._numbers[config][digest]), self._ratings.get((name, digest))
         clip = {"audio_sha256": digest, **{column: row.get(column) for column in SHOWN}}
         return {**progress, "clip": clip | (rating.model_dump(include={*SCALES, "comment"}) if rating else {})}
 
     def audio(self, digest: str) -> bytes:
-        flac: bytes = self._rows[self._number(digest)]["audio"]["bytes"]
+        flac: bytes = self._row(self._number(digest))["audio"]["bytes"]
         if audio_hash(flac) != digest:
             raise BossDataError("This clip's audio is not what was built. Run boss-data verify on the dataset.")
         return flac
@@ -70,6 +70,16 @@ class Desk:
             write_whole(path, as_file([*self._given[name], rating]))
             self._given[name].append(rating)
             self._ratings[rating.key] = rating
+
+    def _row(self, number: int) -> Row:
+        try:
+            return self._rows[number]
+        except BossDataError:
+            if DatasetFolder(self.folder).manifest().shards == self._rows.shards:
+                raise
+            raise BossDataError(
+                "The dataset has been built again. Restart boss-data review. Your ratings are kept."
+            ) from None
 
     def _number(self, digest: str) -> int:
         if (number := self._numbers[""].get(digest)) is None:

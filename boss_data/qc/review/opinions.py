@@ -1,6 +1,6 @@
 """From ratings to means, intervals and agreement."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean, stdev
 
@@ -20,14 +20,13 @@ def listening(rows: Rows, ratings: Sequence[Rating]) -> Listening | None:
     """Sum up the ratings of the clips that these rows hold. Those of replaced clips do not count."""
     if not (clips := by_clip(ratings)):
         return None
-    sizes, rated = Counter[str](), defaultdict[str, list[list[Rating]]](list)
+    held: dict[str, set[str]] = defaultdict(set)  # a clip in two rows is one clip
     for digest, row in rows.hashed():
-        sizes[row["config"]] += 1
-        if digest in clips:
-            rated[row["config"]].append(clips[digest])
+        held[row["config"]].add(digest)
+    rated = {config: [clips[digest] for digest in sorted(own & clips.keys())] for config, own in held.items()}
     if not (keys := {rating.key for own in rated.values() for clip in own for rating in clip}):
         return None
-    opinions = [_opinion(config, sizes[config], own) for config, own in rated.items()]
+    opinions = [_opinion(config, len(held[config]), own) for config, own in rated.items() if own]
     return Listening(listeners=len({listener for listener, _ in keys}), ratings=len(keys), opinions=opinions)
 
 

@@ -1,5 +1,6 @@
 const SCALES = ["naturalness", "coherence"];
 const LABELS = ["Bad", "Poor", "Fair", "Good", "Excellent"];
+const HEARD_SHARE = 0.8; // the rest is mostly the silence at a clip's end
 
 const $ = (selector) => document.querySelector(selector);
 const audio = $("audio");
@@ -7,6 +8,7 @@ const query = new URLSearchParams(location.search);
 const listener = query.get("listener");
 const config = query.get("config") ?? "";
 
+const drafts = new Map(); // clips left with one score or only a comment, by their hash
 let turn = null;
 let scale = SCALES[0];
 let heard = false;
@@ -47,6 +49,7 @@ async function show(position) {
   const sound = next.clip && (await (await ask(`audio/${next.clip.audio_sha256}`)).blob());
   turn = next;
   const { clip } = turn;
+  if (clip && !isRated(clip)) Object.assign(clip, drafts.get(clip.audio_sha256));
   $("#review").hidden = false;
   $("#clip").hidden = !clip;
   $("#done").hidden = Boolean(clip);
@@ -90,7 +93,7 @@ async function save() {
 
 async function score(name, value) {
   if (!turn?.clip) return;
-  if (!heard) throw new Error("Play the clip first: press Space.");
+  if (!heard) throw new Error("Hear the clip to its end first. Space plays it.");
   const wasRated = isRated(turn.clip);
   turn.clip[name] = value;
   scale = SCALES.find((other) => other !== name);
@@ -107,7 +110,11 @@ async function keepComment() {
 async function move(step) {
   if (!turn || turn.position + step < 0) return;
   await keepComment();
+  const left = turn.clip && { ...turn.clip, comment: $("#comment").value };
+  const unfinished = left && !isRated(left) && (left.comment || SCALES.some((name) => left[name]));
+  if (unfinished) drafts.set(left.audio_sha256, left);
   await show(turn.position + step);
+  if (unfinished) complain("The clip that you left is not saved, for it lacks a score. Go back to finish it.");
 }
 
 function onKey(event) {
@@ -141,9 +148,11 @@ for (const name of SCALES) {
     $(`#${name}`).append(button);
   });
 }
-audio.addEventListener("playing", () => {
-  heard = true;
-  complain("");
+audio.addEventListener("timeupdate", () => {
+  if (!heard && audio.currentTime >= HEARD_SHARE * audio.duration) {
+    heard = true;
+    complain("");
+  }
 });
 audio.addEventListener("focus", () => audio.blur()); // its own keys would undo ours
 $("#comment").addEventListener("change", () => keepComment().catch((error) => complain(error.message)));

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,9 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from boss_data.errors import BossDataError
+from boss_data.errors import BossDataError, first_few
 from boss_data.files import is_unicode
 from boss_data.sources.separated import column_name
 from boss_data.sources.tables import json_records
@@ -19,6 +20,8 @@ from boss_data.sources.tables import json_records
 SCALES = ("naturalness", "coherence")
 MAX_NAME_CHARACTERS, MAX_COMMENT_CHARACTERS = 80, 2000
 SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+log = logging.getLogger(__name__)
 
 
 def listener_name(typed: str) -> str:
@@ -34,11 +37,11 @@ def _text(text: str) -> str:
     return text
 
 
-def _in_utc(moment: datetime) -> datetime:
+def _with_zone(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Score = Annotated[int, Field(ge=1, le=5)]
+Score = Annotated[int, BeforeValidator(str), Field(ge=1, le=5)]  # through text, so that true is not 1
 
 
 class Rating(BaseModel):
@@ -49,7 +52,7 @@ class Rating(BaseModel):
     naturalness: Score
     coherence: Score
     comment: Annotated[str, Field(max_length=MAX_COMMENT_CHARACTERS), AfterValidator(_text)] = ""
-    rated_at: Annotated[datetime, AfterValidator(_in_utc)]
+    rated_at: Annotated[datetime, AfterValidator(_with_zone)]
 
     @property
     def key(self) -> tuple[str, str]:
@@ -87,12 +90,9 @@ def _files(place: Path) -> list[Path]:
     if place.is_file():
         return [place]
     files = sorted(path for path in place.rglob("*") if path.is_file() and not path.name.startswith("."))
-    files = [path for path in files if path.name.lower() not in ("thumbs.db", "desktop.ini")]
     if strays := [path for path in files if path.suffix.lower() not in SUFFIXES]:
-        raise BossDataError(
-            f"{strays[0]} is not a .jsonl file, so any ratings in it would not count. Unpack it, rename it or move it."
-        )
-    return files
+        log.warning("Ratings are read only from .jsonl files, and not from %s.", first_few(strays))
+    return [path for path in files if path.suffix.lower() in SUFFIXES]
 
 
 def _read(path: Path) -> Iterable[Rating]:

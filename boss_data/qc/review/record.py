@@ -21,12 +21,14 @@ def with_current_ratings(path: Path) -> Manifest:
     stored = folder.manifest()
     current = stored.model_copy(deep=True)
     current.qc.listening = listening(Rows(path, stored.shards), read_ratings(path / RATINGS))
+    if current.qc.listening:  # boss-data 0.1 listed this among its gaps
+        current.qc.not_checked = [gap for gap in stored.qc.not_checked if gap != "how the clips sound to listeners"]
     if current != stored:
         try:
             with explaining_system_errors(), folder.building() as staging:
                 if folder.manifest() != stored:
                     raise BossDataError("The dataset has just been built again.")
-                _stage(path, current, staging)
+                _stage(path, stored, current, staging)
                 folder.commit()
             log.info("The card and the report now show these ratings.")
         except BossDataError as error:
@@ -34,7 +36,7 @@ def with_current_ratings(path: Path) -> Manifest:
     return current
 
 
-def _stage(path: Path, manifest: Manifest, staging: Path) -> None:
+def _stage(path: Path, stored: Manifest, manifest: Manifest, staging: Path) -> None:
     from boss_data.qc.report.page import write_report
 
     untouched = [
@@ -42,7 +44,7 @@ def _stage(path: Path, manifest: Manifest, staging: Path) -> None:
     ]
     if (path / CARD).is_file():
         card = (path / CARD).read_bytes().decode(errors="surrogateescape")
-        write_whole(staging / CARD, with_listening(card, manifest).encode(errors="surrogateescape"))
+        write_whole(staging / CARD, with_listening(card, stored, manifest).encode(errors="surrogateescape"))
     # An edited card keeps its old hash, so that a build still asks before overwriting it.
     if CARD in untouched:
         manifest.files[CARD] = sha256_of(staging / CARD)

@@ -53,7 +53,7 @@ def _findings(config: str, split: str, column: str, shares: Sequence[Share]) -> 
     thinned = [
         f"{share.value} ({share.planned:,} to {share.written:,})"
         for share in sorted(shares, key=lambda share: share.written - share.planned)
-        if share.planned - share.written >= (max(NOTICEABLE_ROWS, HEAVY_LOSS * share.planned) if share.written else 1)
+        if share.planned - share.written >= max(NOTICEABLE_ROWS, HEAVY_LOSS * share.planned)
     ]
     if thinned:
         message = f"In {split}, failed checks thinned {column} {first_few(thinned)}."

@@ -1,7 +1,6 @@
 """Speakers and texts that two splits of one config share."""
 
 import hashlib
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -10,6 +9,7 @@ from boss_data.errors import BossDataError, first_few
 from boss_data.manifests.quality import Finding
 from boss_data.manifests.rows import Rows
 from boss_data.manifests.summary import counted
+from boss_data.qc.letters import letters_of
 
 
 def findings(config: str, rows: Rows, speaker_columns: Sequence[str], *, official: bool) -> Iterator[Finding]:
@@ -21,7 +21,7 @@ def findings(config: str, rows: Rows, speaker_columns: Sequence[str], *, officia
     for row in rows.scan(["id", "text", *speaker_columns]):
         if row["speaker"]:
             speakers[row["split"]].add(tuple(row[column] for column in speaker_columns))
-        if words := _folded(row["text"] or ""):
+        if words := letters_of(row["text"] or ""):
             texts[row["split"]].setdefault(hashlib.blake2b(words.encode(), digest_size=12).digest(), row["id"])
     for one, other in combinations(splits, 2):
         if shared := sorted("/".join(speaker) for speaker in speakers[one] & speakers[other]):
@@ -33,9 +33,3 @@ def findings(config: str, rows: Rows, speaker_columns: Sequence[str], *, officia
         if ids := [id for text, id in texts[other].items() if text in texts[one]]:
             message = f"{one} and {other} share {counted(len(ids), 'text')}, as in {first_few(ids)}."
             yield Finding(check="shared texts", config=config, message=message)
-
-
-def _folded(text: str) -> str:
-    """Leave out case, width, spaces and punctuation, which are not heard."""
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    return "".join(mark for mark in plain if unicodedata.category(mark)[0] in "LMN")

@@ -27,6 +27,7 @@ from boss_data.speech.phonology.syllables import syllables_of, transcription
 # Raise this when the same utterances would give other samples. Changes to readings or spelling need no raise.
 SOUND_VERSION = 2
 SPEED = 0.88  # Kokoro's own pace is too quick to carry tones
+SPEEDS = {"sichuanese": 1.0}  # where weak syllables keep their length, that pace is slow enough
 # Kokoro's pitch has Mandarin's tones, faintly, and intonation that drawn tones lack. A mix is clearer than either.
 MANDARIN_OWN_PITCH = 0.45
 # By dialect: what is added to every voice's timbre to make it clearer there. scripts/tune_timbre.py finds one.
@@ -92,10 +93,11 @@ class Kokoro:
         clauses, voice = pronounce(line.text, line.dialect), line.voice
         timbre = np.add(voice.timbre, _timbre_shifts().get(line.dialect, 0)).tolist()
         style = (*timbre, *(voice.stress_manner if line.dialect in STRESS_SPELT else voice.manner))
+        speed = SPEEDS.get(line.dialect, SPEED) * voice.pace
         by_rule = line.dialect != MANDARIN
         own_pitch = 0.0 if by_rule else MANDARIN_OWN_PITCH
         utterances = tuple(
-            Utterance(piece.tokens, style, SPEED * voice.pace, piece.tones, voice.pitch, own_pitch, by_rule)
+            Utterance(piece.tokens, style, speed, piece.tones, voice.pitch, own_pitch, by_rule)
             for piece in spell(clauses, line.dialect)
         )
         # A clip's last bits depend on its batch, so batched clips must not stand in for those spoken alone.

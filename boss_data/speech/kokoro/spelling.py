@@ -11,6 +11,8 @@ from boss_data.speech.phonology.syllables import Clause, Syllable
 # Kokoro's Mandarin has no final stops, voiced stops or long vowels. These dialects sound clearer spelt as its other
 # languages were, with a stress mark and no tone arrow.
 STRESS_SPELT = frozenset({"cantonese", "shanghainese"})
+# Kokoro reduces a syllable with no arrow as Mandarin does, which turns the o of Sichuanese 了 [no] into a schwa.
+UNREDUCED = frozenset({"sichuanese"})
 
 # The network takes 512 tokens, but hurries and slurs well before that.
 PIECE_TOKENS = 220
@@ -46,63 +48,63 @@ class Piece:
 
 def spell(clauses: Sequence[Clause], dialect: str) -> list[Piece]:
     """Spell a text as one piece or, if it is long, as several that end at punctuation."""
-    stressed = dialect in STRESS_SPELT
     pieces: list[list[Clause]] = [[]]
-    for clause in (part for whole in clauses for part in _fitting(whole, stressed)):
-        if len(_piece([*pieces[-1], clause], stressed).phonemes) > PIECE_TOKENS:
+    for clause in (part for whole in clauses for part in _fitting(whole, dialect)):
+        if len(_piece([*pieces[-1], clause], dialect).phonemes) > PIECE_TOKENS:
             pieces.append([])
         pieces[-1].append(clause)
-    return [_piece(piece, stressed) for piece in pieces]
+    return [_piece(piece, dialect) for piece in pieces]
 
 
-def _fitting(clause: Clause, stressed: bool) -> Iterator[Clause]:
+def _fitting(clause: Clause, dialect: str) -> Iterator[Clause]:
     """Halve, between words, a clause that is too long for one piece."""
-    if len(_piece([clause], stressed).phonemes) <= PIECE_TOKENS:
+    if len(_piece([clause], dialect).phonemes) <= PIECE_TOKENS:
         yield clause
         return
     words = clause.words if len(clause.words) > 1 else tuple((syllable,) for syllable in clause.words[0])
-    yield from _fitting(Clause(words[: len(words) // 2], ","), stressed)
-    yield from _fitting(Clause(words[len(words) // 2 :], clause.mark), stressed)
+    yield from _fitting(Clause(words[: len(words) // 2], ","), dialect)
+    yield from _fitting(Clause(words[len(words) // 2 :], clause.mark), dialect)
 
 
-def _piece(clauses: Sequence[Clause], stressed: bool) -> Piece:
-    phonemes, tones = "", []
+def _piece(clauses: Sequence[Clause], dialect: str) -> Piece:
+    phonemes, tones, stressed = "", [], dialect in STRESS_SPELT
     for clause in clauses:
         for word in clause.words:
             for position, syllable in enumerate(word):
                 if phonemes and (stressed or position == 0):
                     phonemes += " "
-                onset, rhyme = _with_stress(syllable) if stressed else _with_arrow(syllable)
+                reduced = len(syllable.tone) == 1 and dialect not in UNREDUCED
+                onset, rhyme = _with_stress(syllable) if stressed else _with_arrow(syllable, reduced)
                 first = len(phonemes) + 1  # the start marker is token 0
                 phonemes += onset + rhyme
                 levels = tuple(map(int, syllable.tone))
-                tones.append(Tone(first, first + len(onset), len(phonemes) + 1, levels, _min_frames(syllable)))
+                frames = _min_frames(syllable, reduced)
+                tones.append(Tone(first, first + len(onset), len(phonemes) + 1, levels, frames))
         phonemes += clause.mark
     return Piece(phonemes, tuple(tones))
 
 
-def _min_frames(syllable: Syllable) -> int:
+def _min_frames(syllable: Syllable, reduced: bool) -> int:
     """A rhyme needs time to carry its tone. Weak ones need less, and stopped ones are short by nature."""
-    return 0 if syllable.rhyme[-1] in "ptkʔ" else 3 if len(syllable.tone) == 1 else 4
+    return 0 if syllable.rhyme[-1] in "ptkʔ" else 3 if reduced else 4
 
 
 def _split_glide(rhyme: str) -> tuple[str, str]:
     return (_GLIDES[rhyme[0]], rhyme[1:]) if re.match("[iuy][aɑeɛəɤoɔʊøɪ]", rhyme) else ("", rhyme)
 
 
-def _with_arrow(syllable: Syllable) -> tuple[str, str]:
+def _with_arrow(syllable: Syllable, reduced: bool) -> tuple[str, str]:
     glide, rhyme = _split_glide(_ARROW_RHYMES.get(syllable.rhyme, syllable.rhyme))
     vowels = rhyme.rstrip("mnŋɻpfsk") or rhyme
-    return _ONSETS.get(syllable.onset, syllable.onset) + glide, vowels + _arrow(syllable.tone) + rhyme[len(vowels) :]
+    arrow = "" if reduced else _arrow(syllable.tone)
+    return _ONSETS.get(syllable.onset, syllable.onset) + glide, vowels + arrow + rhyme[len(vowels) :]
 
 
 def _arrow(tone: str) -> str:
     """Name the Mandarin tone of the nearest shape, whose length and loudness suit the pitch that is drawn later."""
-    if len(tone) == 1:
-        return ""
     if len(tone) == 3 or tone == "21":
         return "↓"
-    return "→" if tone[0] == tone[1] or tone == "45" else "↗" if tone[0] < tone[1] else "↘"
+    return "→" if tone[0] == tone[-1] or tone == "45" else "↗" if tone[0] < tone[1] else "↘"
 
 
 def _with_stress(syllable: Syllable) -> tuple[str, str]:

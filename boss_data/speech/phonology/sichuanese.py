@@ -12,6 +12,7 @@ from boss_data.speech.phonology.syllables import Word
 TONES = pinyin.Tones(("45", "21", "53", "213"), neutral_after=("3", "3", "2", "3"), dip_rises_only_at_end=False)
 LEXICON = Lexicon({
     "啥子": "sha4 zi3", "热和": "rê2 ho1", "萝卜": "lo2 bu1", "咋": "za2", "啥": "sha4", "喃": "nan1", "噻": "sai1",
+    "喽(?!啰)": "lo5",
     "(?<=目)的|的(?=确)": "di2", "(?<=打)的(?=[去回来到快]|$)|的(?=士)": "di1", "的": "ni1", "得": "dê2", "个": "go4",
     "没": "mo2", "我": "ngo3", "咬": "ngao3", "硬": "ngen4", "(?<!失)去(?![年世除])": "qie4", "街": "gai1",
     "鞋": "hai2", "咸(?![阳宁丰])": "han2",

@@ -63,6 +63,7 @@ def test_windows_hold_every_sample_once_and_fit(size):
 def test_whatever_changes_a_transcript_changes_its_key(whisper):
     others = [
         replace(whisper, checkpoint=replace(whisper.checkpoint, sha256="0")),
+        replace(whisper, checkpoint=replace(whisper.checkpoint, settings_sha256="0")),
         replace(whisper, precision="float16"),
         replace(whisper, batch_size=8),
     ]
@@ -87,5 +88,8 @@ def test_what_is_not_a_whisper_is_refused(tmp_path):
     with pytest.raises(BossDataError, match=r"no model\.safetensors"):
         Checkpoint.find(str(tmp_path))
     (tmp_path / "model.safetensors").write_text("cut short")
+    with pytest.raises(BossDataError, match="no tokenizer"):
+        Checkpoint.find(str(tmp_path))
+    (tmp_path / "tokenizer.json").write_text("{}")
     with pytest.raises(BossDataError, match="damaged or incomplete"):
         list(Whisper.choose(str(tmp_path), "cpu").transcribe([(np.zeros(100), 16_000)], [CHINESE]))

@@ -66,8 +66,19 @@ def test_a_clip_that_has_not_played_cannot_be_rated(page, folder):
         page.goto(review.url)
         expect(page.locator("#place")).to_contain_text("Clip 1")
         page.keyboard.type("55", delay=30)
-        expect(page.get_by_role("alert")).to_contain_text("Play the clip first")
+        expect(page.get_by_role("alert")).to_contain_text("Hear the clip to its end")
     assert not stored(folder)
+
+
+def test_an_unfinished_rating_is_announced_and_waits(page, folder):
+    with boss_data.review(folder, listener="one") as review:
+        page.goto(review.url)
+        rate(page, 1, "cbroken\n2")
+        page.keyboard.press("ArrowRight")
+        expect(page.get_by_role("alert")).to_contain_text("is not saved")
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator("#comment")).to_have_value("broken")
+        expect(page.locator("[aria-pressed=true]")).to_have_text("2 Poor")
 
 
 def test_a_rating_that_cannot_be_saved_says_so_and_stays(page, folder):

@@ -54,10 +54,12 @@ def test_qc_the_card_and_the_report_show_the_merged_ratings(rated, cli):
 
 
 def test_an_edited_card_gains_the_ratings_and_keeps_its_edits(rated):
-    (rated / "README.md").write_text(card(rated) + "My own words", encoding="utf-8")
+    edited = card(rated).replace("## Limits", "My own words\n\n## My limits")
+    (rated / "README.md").write_text(edited, encoding="utf-8", newline="\r\n")
     boss_data.qc_summary(rated)
     assert "5 ratings" in card(rated)
-    assert card(rated).endswith("My own words")
+    assert "This set is not reviewed" not in card(rated)
+    assert card(rated).partition("My own words")[1:] == edited.partition("My own words")[1:]
     with pytest.raises(BossDataError, match="was edited"):
         boss_data.build(Hums(out=rated))
 
@@ -95,7 +97,7 @@ def test_min_rating_rejects_by_either_scale_and_the_recipe_repeats_it(rated, tmp
     ]
     with pytest.raises(BossDataError, match="was built from ratings"):
         boss_data.build(Hums(out=rated))
-    elsewhere = boss_data.build(Hums(out=tmp_path / "copy", min_rating=3, ratings=rated / "ratings", workers=1))
+    elsewhere = boss_data.build(Hums(out=tmp_path / "copy", min_rating=3, ratings=rated, workers=1))
     assert elsewhere.manifest == result.manifest
     assert set(read_ratings(tmp_path / "copy" / "ratings")) == set(read_ratings(rated / "ratings"))
 
@@ -122,6 +124,11 @@ def test_a_spoken_clip_is_replaced_in_another_voice_also_from_its_manifest(sampl
     assert boss_data.build(recipe="set/manifest.json", out="again").reproduced
 
 
+def test_min_rating_with_no_rating_of_its_clips_is_refused(rated):
+    with pytest.raises(BossDataError, match="would do nothing"):
+        boss_data.build(Hums(out=rated, seed=1, min_rating=3, workers=1))
+
+
 def test_min_rating_without_ratings_is_refused(tmp_path):
     with pytest.raises(BossDataError, match="needs ratings"):
         boss_data.build(Hums(out=tmp_path, min_rating=3))
@@ -143,10 +150,23 @@ def test_a_file_that_passed_through_windows_reads_the_same(rated, encoding):
         ("x.jsonl", json.dumps(rating("x", "0" * 64, 6)), r"line 1, is not a rating \(naturalness"),
         ("x.jsonl", json.dumps(rating("x", "0" * 64, True)), r"line 1, is not a rating \(naturalness"),
         ("x.jsonl", json.dumps(rating(" ", "0" * 64, 3)), "a listener's name"),
-        ("x.zip", "PK", "would not count"),
     ],
 )
 def test_a_bad_file_is_named(rated, name, content, message):
     (rated / "ratings" / name).write_text(content)
     with pytest.raises(BossDataError, match=f"{name}.*{message}"):
         boss_data.qc_summary(rated)
+    assert boss_data.sql(rated, "FROM samples").num_rows == 6
+
+
+def test_a_file_of_another_kind_is_named_and_passed_over(rated, caplog):
+    (rated / "ratings" / "three.zip").write_text("PK")
+    assert boss_data.qc_summary(rated).qc.listening.ratings == 5
+    assert "three.zip" in caplog.text
+
+
+def test_one_clip_in_two_rows_is_one_rated_clip(tmp_path):
+    build(tmp_path, [row(id, codec.encode(hum(), 16_000)) for id in "ab"])
+    write_ratings(tmp_path / "ratings" / "one.jsonl", [rating("one", hashes(tmp_path)["a"], 1)])
+    [opinion] = boss_data.qc_summary(tmp_path).qc.listening.opinions
+    assert (opinion.clips, opinion.rated, opinion.naturalness.low) == (1, 1, None)

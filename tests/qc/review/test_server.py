@@ -101,6 +101,11 @@ def test_a_rating_outlasts_the_command(folder, stop):
         assert "1 listener gave 1 rating" in (folder / "README.md").read_text()
 
 
+def test_a_rebuild_under_a_review_is_called_that(folder, url):
+    boss_data.build(Hums(out=folder, seed=1, workers=1))
+    assert b"built again" in ask(url, "turn?listener=one")[1]
+
+
 def test_wrong_options_are_explained(folder, url):
     with pytest.raises(BossDataError, match='Did you mean "high"'):
         boss_data.review(folder, config="hihg")
