@@ -58,7 +58,7 @@ def local_folder(model: str) -> Path | None:
 
 def _download(model: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
     if not (cached := try_to_load_from_cache(model, "model.safetensors", revision=revision)):

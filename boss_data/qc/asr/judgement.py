@@ -24,7 +24,7 @@ LIMITS: dict[str, float | None] = {
     "henan": 0.45,
     "northeastern": 0.3,
     "shanghainese": None,
-    "sichuanese": 0.4,
+    "sichuanese": 0.35,
     MANDARIN: 0.35,
 }
 # Out of context, a word is as likely to be written as any of its homophones.

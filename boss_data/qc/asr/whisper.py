@@ -127,8 +127,8 @@ def loaded(whisper: Whisper) -> tuple[Any, Any]:
     folder = whisper.checkpoint.folder
     try:
         processor = transformers.WhisperProcessor.from_pretrained(folder, local_files_only=True)
-        model: Any
-        model, loading = transformers.WhisperForConditionalGeneration.from_pretrained(
+        network: Any = transformers.WhisperForConditionalGeneration
+        model, loading = network.from_pretrained(
             folder,
             local_files_only=True,
             use_safetensors=True,
