@@ -127,7 +127,7 @@ def calibrate(workers: LocalWorkers, whisper: Whisper, dialects: Sequence[str]) 
             f"tones, {name}",
             tone_error,
             own,
-            *([faults.mandarin_clip] if name not in ("mandarin", "cantonese") else []),
+            *([faults.mandarin_clip, faults.mandarin_tones] if name not in ("mandarin", "cantonese") else []),
         )
     pooled = list(chain.from_iterable(known.values()))
     row("floor, dB", partial(drop, "floor_dbfs"), pooled, faults.noise_at_10_db)

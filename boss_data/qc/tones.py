@@ -10,7 +10,7 @@ from boss_data.speech.dialects import MANDARIN
 
 CHECK = "tones"
 # From scripts/benchmark_qc.py --calibrate. Mandarin keeps the model's own intonation, which strays further.
-DIALECT_LIMIT, MANDARIN_LIMIT = 0.55, 1.0
+LIMITS = {"cantonese": 0.6, "henan": 0.5, "northeastern": 0.5, "shanghainese": 0.6, "sichuanese": 0.65, MANDARIN: 1.0}
 POINTS = np.array([0.2, 0.4, 0.6, 0.8])  # of each rhyme
 # How far apart a voice may put two Chao levels. Without a least distance, a monotone would fit any tones.
 SEMITONES_PER_LEVEL = np.linspace(1.5, 3.5, 9)
@@ -35,12 +35,8 @@ def measure(samples: np.ndarray, sample_rate: int, pronunciation: str, spans: np
     return round(max(_distance(semitones[part].ravel(), written[part].ravel()) for part in stretches), 4)
 
 
-def limit(dialect: str) -> float:
-    return MANDARIN_LIMIT if dialect == MANDARIN else DIALECT_LIMIT
-
-
 def check(error: float | None, dialect: str) -> None:
-    if error is not None and error > (most := limit(dialect)):
+    if error is not None and error > (most := LIMITS[dialect]):
         raise ItemFault(CHECK, f"Its pitch lies {error:.2f} Chao levels from its tones, over the limit of {most}.")
 
 

@@ -38,7 +38,7 @@ def test_a_monotone_is_right_for_level_tones():
 
 
 def test_one_wrong_stretch_of_a_long_text_is_not_averaged_away():
-    assert error(f"{TONES} " * 20 + "33 " * 24, f"{TONES} " * 23) > tones.DIALECT_LIMIT
+    assert error(f"{TONES} " * 20 + "33 " * 24, f"{TONES} " * 23) > tones.LIMITS["sichuanese"]
 
 
 def test_a_whisper_has_no_tones_and_a_word_too_few():
@@ -56,4 +56,4 @@ def test_real_mandarin_fails_under_a_dialects_label(sample, dialect):
     cases = list(map(faults.Case, own, own, mandarin))
     impostors = list(filter(None, [*map(faults.mandarin_clip, cases), faults.mandarin_tones(cases[1])]))
     assert len(impostors) >= 3
-    assert max(measured(faults.good(case)) for case in cases) < tones.DIALECT_LIMIT < min(map(measured, impostors))
+    assert max(measured(faults.good(case)) for case in cases) < tones.LIMITS[dialect] < min(map(measured, impostors))

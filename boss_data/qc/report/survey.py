@@ -74,7 +74,7 @@ def _doubt(row: Row) -> float:
         max(
             (qc.get("asr_error") or 0) / (LIMITS.get(dialect) or 1),
             # Even the best clips are about half the limit from their tones.
-            2 * (qc.get("tone_error") or 0) / tones.limit(dialect) - 1,
+            2 * (qc.get("tone_error") or 0) / tones.LIMITS.get(dialect, 1) - 1,
             qc["clipped_share"] / signal.MAX_CLIPPED_SHARE,
             10 ** ((qc.get("floor_dbfs", FLOOR_DBFS) - qc["speech_dbfs"] + signal.MIN_DROP_DB) / 20),
         )
