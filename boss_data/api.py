@@ -7,7 +7,7 @@ from contextlib import closing
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from boss_data.errors import UsageError, explaining_system_errors
+from boss_data.errors import BossDataError, UsageError, explaining_system_errors
 from boss_data.files import user_path
 
 if TYPE_CHECKING:
@@ -29,9 +29,15 @@ DEFAULT_VOICE = "f01"
 
 def list_builders() -> dict[str, str]:
     """Return each builder's name and what it builds."""
-    from boss_data.builders import BUILDERS
+    from boss_data.builders import BUILDERS, builder_named
 
-    return {name: builder.__doc__ or "" for name, builder in BUILDERS.items()}
+    def summary(name: str) -> str:
+        try:
+            return builder_named(name).__doc__ or ""
+        except BossDataError as error:  # another package's fault must not hide the rest
+            return str(error)
+
+    return {name: summary(name) for name in BUILDERS.names()}
 
 
 @explaining_system_errors()

@@ -9,7 +9,7 @@ import write_command_reference
 from support.corpora import corpus
 
 import boss_data
-from boss_data.builders import BUILDERS
+from boss_data.builders import BUILDERS, builder_named
 from boss_data.pipeline.inspection import MEASUREMENTS
 from boss_data.qc.asr.judgement import LIMITS
 from boss_data.sources.emotions import REPLY_EMOTIONS
@@ -41,12 +41,12 @@ def test_links_lead_somewhere(page):
 def every_builder():
     needed = {"esd-zh": {"source": "ESD"}, "nonverbal": {"sounds": "sounds"}, "diarisation": {"source": "."}}
     needed["loasr"] = {"source": corpus("cv-6.1-multilingual")}
-    return [builder(**needed.get(name, {})) for name, builder in BUILDERS.items()]
+    return [builder_named(name)(**needed.get(name, {})) for name in BUILDERS.built_in]
 
 
-@pytest.mark.parametrize("name", BUILDERS)
+@pytest.mark.parametrize("name", BUILDERS.built_in)
 def test_every_column_is_documented(name):
-    builder = every_builder()[list(BUILDERS).index(name)]
+    builder = every_builder()[BUILDERS.names().index(name)]
     pages = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("datasets.md", f"sets/{builder.name}.md"))
     names = [*(column.name for column in builder.columns()), *MEASUREMENTS]
     assert not [name for name in names if f"`{name}`" not in pages]

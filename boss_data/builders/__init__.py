@@ -1,23 +1,27 @@
 """The datasets that boss-data builds, one module each."""
 
-from boss_data.builders.age import Age
-from boss_data.builders.dialect_aqa import DialectAqa
-from boss_data.builders.dialect_chitchat import DialectChitchat
-from boss_data.builders.diarisation import Diarisation
-from boss_data.builders.esd_zh import EsdZh
-from boss_data.builders.loasr import Loasr
-from boss_data.builders.multiturn_memory import MultiturnMemory
-from boss_data.builders.nonverbal import Nonverbal
-from boss_data.errors import UsageError, unknown
+from boss_data.errors import BossDataError
 from boss_data.pipeline.builder import Builder
+from boss_data.plugins import Registry, spelt
 
-BUILDERS: dict[str, type[Builder]] = {
-    builder.name: builder
-    for builder in (DialectChitchat, DialectAqa, MultiturnMemory, EsdZh, Age, Nonverbal, Loasr, Diarisation)
-}
+BUILDERS = Registry(
+    "builder",
+    {
+        "dialect-chitchat": "boss_data.builders.dialect_chitchat:DialectChitchat",
+        "dialect-aqa": "boss_data.builders.dialect_aqa:DialectAqa",
+        "multiturn-memory": "boss_data.builders.multiturn_memory:MultiturnMemory",
+        "esd-zh": "boss_data.builders.esd_zh:EsdZh",
+        "age": "boss_data.builders.age:Age",
+        "nonverbal": "boss_data.builders.nonverbal:Nonverbal",
+        "loasr": "boss_data.builders.loasr:Loasr",
+        "diarisation": "boss_data.builders.diarisation:Diarisation",
+    },
+)
 
 
 def builder_named(name: str) -> type[Builder]:
-    if (builder := BUILDERS.get(name.strip().lower().replace("_", "-"))) is None:
-        raise UsageError(unknown("builder", name, list(BUILDERS)))
+    builder = BUILDERS.load(name)
+    # A manifest finds its builder again by that name.
+    if not (isinstance(builder, type) and issubclass(builder, Builder) and builder.name == spelt(name)):
+        raise BossDataError(f'The entry point {name} must be a subclass of Builder whose name is "{spelt(name)}".')
     return builder

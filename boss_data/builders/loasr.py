@@ -121,6 +121,9 @@ class Loasr(Builder):
             *(Column(name, TEXT, f"The source's {as_text(heading)}") for heading, name in self._other_columns.items()),
         ]
 
+    def chunk_size(self) -> int:
+        return 32
+
     def checks(self) -> Sequence[str]:
         taste = () if all(map(self.has_official_splits, self._locales)) else ("silent", "clipped")
         return [LINE_CHECK, SENTENCE_CHECK, "missing", *signal.DECODING_CHECKS, "cut-off", "too-long", *taste]

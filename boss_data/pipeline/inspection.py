@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from boss_data.audio import codec
 from boss_data.errors import ItemFault
 from boss_data.manifests.manifest import TRAIN
 from boss_data.manifests.rows import audio_hash
@@ -17,7 +16,6 @@ from boss_data.pipeline.items import Item, Rendered
 from boss_data.qc import signal, tones
 from boss_data.qc.asr import judgement
 from boss_data.qc.asr.judgement import Ear, Expected
-from boss_data.qc.sets.fingerprint import fingerprint
 
 if TYPE_CHECKING:
     from boss_data.qc.asr.whisper import Whisper
@@ -37,7 +35,6 @@ class Inspected:
     clip: Rendered
     duration: float
     qc: dict[str, Any]
-    fingerprint: bytes
     heard_now: bool = False
 
 
@@ -76,7 +73,7 @@ class Inspector:
             return clip
         digest, official, tone_error = audio_hash(clip.encoded), item.config in self.official_configs, None
         try:
-            audio = clip.decoded or codec.decode(clip.encoded)
+            audio = clip.samples()
             measured = signal.measure(*audio)
             if not official:
                 signal.check(measured, clip.syllables)
@@ -89,7 +86,7 @@ class Inspector:
         except ItemFault as fault:
             return fault
         qc = {**measured.measurements(), "tone_error": tone_error, "audio_sha256": digest}
-        return Inspected(clip, measured.duration, qc, fingerprint(*audio))
+        return Inspected(clip, measured.duration, qc)
 
     def _edited(self, item: Item, passed: Inspected) -> Inspected:
         """The signal's measurements are of the stored bytes. Those of words and tones stay the speech's alone."""
@@ -97,10 +94,10 @@ class Inspector:
             return passed
         flac, columns = item.edit.apply(passed.clip.encoded)
         self._check_rating(item, digest := audio_hash(flac))
-        measured = signal.measure(*(audio := codec.decode(flac)))
         clip = replace(passed.clip, encoded=flac, decoded=None, columns={**passed.clip.columns, **columns})
+        measured = signal.measure(*clip.samples())
         qc = {**passed.qc, **measured.measurements(), "audio_sha256": digest}
-        return Inspected(clip, measured.duration, qc, fingerprint(*audio), passed.heard_now)
+        return Inspected(clip, measured.duration, qc, passed.heard_now)
 
     def _check_rating(self, item: Item, digest: str) -> None:
         if digest in self.low_ratings and (item.split == TRAIN or item.config not in self.official_configs):
@@ -115,7 +112,7 @@ class Inspector:
         cached = {index: self.transcripts.get(key) for index, key in keys.items()}
         transcripts = {index: stored.decode() for index, stored in cached.items() if stored is not None}
         unheard = [index for index in keys if index not in transcripts]
-        audio = [codec.decode(clips[index].clip.encoded) for index in unheard]
+        audio = [clips[index].clip.samples() for index in unheard]
         for position, words in self.whisper.transcribe(audio, [ears[index] for index in unheard]):
             index = unheard[position]
             self.transcripts.put(keys[index], words.encode())

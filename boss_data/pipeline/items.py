@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from boss_data.audio import codec
 from boss_data.errors import ItemFault
 
 
@@ -29,6 +30,9 @@ class Rendered:
     said: Said | None = None  # None for a recording
     measured: Mapping[str, Any] = field(default_factory=dict)  # of its source, in place of its own
     decoded: tuple[np.ndarray, int] | None = None  # what decoding `encoded` would give, if that is at hand
+
+    def samples(self) -> tuple[np.ndarray, int]:
+        return self.decoded or codec.decode(self.encoded)
 
 
 class Clip(Protocol):

@@ -74,15 +74,15 @@ def _row(item: Item, turns: Sequence[Inspected], faults: Sequence[ItemFault]) ->
         return {"audio": audio, "duration": turn.duration, "qc": {**turn.qc, "tries": len(faults) + 1}}
 
     *earlier, last = turns
-    columns, mark = {**item.columns, **last.clip.columns, "id": item.id, **stored(last, item.id)}, last.fingerprint
+    columns = {**item.columns, **last.clip.columns, "id": item.id, **stored(last, item.id)}
     if earlier:
         columns["history"] = [
             {"text": planned.text, **stored(turn, f"{item.id}-turn{number}")}
             for number, (planned, turn) in enumerate(zip(item.history, earlier, strict=True), 1)
         ]
-        # Two dialogues that end alike are not duplicates.
-        samples, rates = zip(*(codec.decode(turn.clip.encoded) for turn in turns), strict=True)
-        mark = fingerprint(np.concatenate(samples), rates[0])
+    # Of all its turns, for two dialogues that end alike are not duplicates.
+    samples, rates = zip(*(turn.clip.samples() for turn in turns), strict=True)
+    mark = fingerprint(np.concatenate(samples) if earlier else samples[0], rates[0])
     reused = all(turn.clip.reused for turn in turns)
     took_work = not reused or any(turn.heard_now for turn in turns)
     return Row(item.config, item.split, columns, mark, [fault.check for fault in faults], reused, took_work)

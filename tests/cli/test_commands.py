@@ -20,7 +20,7 @@ def test_the_first_build_reports_its_result_and_what_to_try_next(sample):
 
 
 def test_list_gives_a_line_for_each_builder(cli):
-    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == list(BUILDERS)
+    assert [line.split()[0] for line in cli("list").stdout.splitlines()] == BUILDERS.names()
 
 
 def test_a_dry_run_counts_the_full_set(cli):

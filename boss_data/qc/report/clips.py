@@ -15,6 +15,8 @@ from boss_data.manifests.rows import Row
 RATE, MOST_SECONDS = 16_000, 12
 FRAME, COLUMNS, RANGE_DB = 400, 480, 70
 _COLOURS = [(8, 10, 35), (70, 25, 110), (185, 55, 105), (250, 145, 55), (252, 250, 190)]  # quiet to loud
+_STOPS = np.linspace(0, 255, len(_COLOURS))
+_PALETTE = np.stack([np.interp(range(256), _STOPS, channel) for channel in zip(*_COLOURS, strict=True)], axis=1)
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,10 @@ def _picture(samples: np.ndarray) -> bytes:
     frames = frames[np.linspace(0, len(frames) - 1, COLUMNS).astype(int)]
     decibels = 20 * np.log10(np.abs(np.fft.rfft(frames * np.hanning(FRAME))) + 1e-6).T[::-1]
     loudness = np.clip((decibels - max(decibels.max(), 0)) / RANGE_DB + 1, 0, 1)
-    stops = np.linspace(0, 1, len(_COLOURS))
-    pixels = np.stack([np.interp(loudness, stops, channel) for channel in zip(*_COLOURS, strict=True)], axis=2)
     encoded = io.BytesIO()
-    Image.fromarray(pixels.astype(np.uint8)).save(encoded, "JPEG", quality=80)
+    Image.fromarray(_PALETTE.astype(np.uint8).take((loudness * 255).astype(np.uint8), axis=0)).save(
+        encoded, "JPEG", quality=80
+    )
     return encoded.getvalue()
 
 

@@ -1,6 +1,7 @@
 """report.html: one file that needs no network and runs no script. Every list in it has a limit."""
 
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,8 @@ class Rejected:
 def write_report(folder: Path, manifest: Manifest) -> str:
     rows = Rows(folder, manifest.shards)
     found = survey(rows)
+    with ThreadPoolExecutor(2) as threads:
+        shown = list(threads.map(lambda number: ShownClip.of(rows[number]), [*found.worst, *found.random]))
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -38,8 +41,8 @@ def write_report(folder: Path, manifest: Manifest) -> str:
         sections=[*checks_sections(manifest), listening_section(manifest)],
         rejected=[] if manifest.published else _rejected(folder),
         histograms={MEASURES[name].title: histogram for name, histogram in found.histograms.items()},
-        worst=[ShownClip.of(rows[number]) for number in found.worst],
-        random=[ShownClip.of(rows[number]) for number in found.random],
+        worst=shown[: len(found.worst)],
+        random=shown[len(found.worst) :],
         most_lines=MOST_LINES,
         most_balances=MOST_BALANCES,
         most_seconds=MOST_SECONDS,

@@ -22,10 +22,11 @@ MOST_DIFFERENT_BITS = BITS // 5
 LEAST_CORRELATION = 0.7
 
 _EDGES = np.round(np.geomspace(LOWEST_HERTZ, TOP_HERTZ, BANDS + 1) * FRAME / RATE).astype(int)
-# Sums a spectrum's squared real and imaginary parts, which lie side by side, into bands.
-_BAND_OF_PART = np.searchsorted(_EDGES, np.arange(FRAME + 2) // 2, "right") - 1
-_BANDS = np.equal.outer(_BAND_OF_PART, np.arange(BANDS)).astype(np.float32)
-_WINDOW = np.hanning(FRAME).astype(np.float32)
+_BINS = np.arange(_EDGES[0], _EDGES[-1])
+# A windowed Fourier transform of those bins alone, with real and imaginary parts side by side. It is quicker than an FFT.
+_WAVES = np.exp(-2j * np.pi * np.outer(np.arange(FRAME), _BINS) / FRAME) * np.hanning(FRAME)[:, None]
+_BASIS = _WAVES.astype(np.complex64).view(np.float32)
+_BANDS = np.equal.outer(np.searchsorted(_EDGES, _BINS.repeat(2), "right") - 1, np.arange(BANDS)).astype(np.float32)
 _SPREADS = np.linspace(-1.7, 1.7, MOMENTS)
 
 
@@ -87,4 +88,4 @@ def _band_powers(samples: np.ndarray) -> np.ndarray:
     padded[FRAME:-FRAME] = samples
     frames = sliding_window_view(padded, FRAME)[::HOP]
     blocks = (frames[start : start + FRAMES_AT_ONCE] for start in range(0, len(frames), FRAMES_AT_ONCE))
-    return np.concatenate([np.square(np.fft.rfft(block * _WINDOW).view(np.float32)) @ _BANDS for block in blocks])
+    return np.concatenate([np.square(block.copy() @ _BASIS) @ _BANDS for block in blocks])
