@@ -1,6 +1,6 @@
 """Build checked, reproducible speech datasets as Parquet shards."""
 
-from boss_data.api import build, export, list_builders, publish, qc_summary, review, score, speak, sql, verify
+from boss_data.api import build, cache, export, list_builders, publish, qc_summary, review, score, speak, sql, verify
 from boss_data.errors import BossDataError, UsageError
 from boss_data.manifests.targets import parse_target
 from boss_data.version import __version__
@@ -10,6 +10,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "build",
+    "cache",
     "export",
     "list_builders",
     "parse_target",

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from boss_data.manifests.verify import Verification
     from boss_data.pipeline.build import BuildResult
     from boss_data.pipeline.builder import Builder
+    from boss_data.pipeline.pruning import CacheReport
     from boss_data.pipeline.sentence import Spoken
     from boss_data.qc.review.server import Review
 
 AnyPath = str | PathLike[str]
-DEFAULT_VOICE = "f01"
 
 
 def list_builders() -> dict[str, str]:
@@ -75,16 +75,26 @@ def speak(
     dialect: str,
     out: AnyPath,
     *,
-    voice: str = DEFAULT_VOICE,
+    voice: str | None = None,
     sample_rate: int = 16_000,
     device: str = "auto",
-    model: AnyPath | None = None,
+    **engine_options: Any,
 ) -> Spoken:
-    """Say a text in a dialect, into a WAV or FLAC file. The words are said as given, not reworded."""
+    """Say a text in a dialect, into a WAV or FLAC file. The words are said as given, not reworded.
+
+    `engine_options` are a build's: `engine`, `model`, `url`, `preset`, `speaks` and `voices`.
+    """
     from boss_data.pipeline.sentence import speak_to_file
 
-    folder = None if model is None else user_path(model)
-    return speak_to_file(text, dialect, user_path(out), voice, sample_rate, device, folder)
+    return speak_to_file(text, dialect, user_path(out), voice, sample_rate, device, engine_options)
+
+
+@explaining_system_errors()
+def cache(*, prune: bool = False, older_than: float | None = None, max_gb: float | None = None) -> CacheReport:
+    """Count what the cache holds. Pruning removes what is damaged, unused for so many days, or over a size."""
+    from boss_data.pipeline.pruning import survey_cache
+
+    return survey_cache(prune, older_than, max_gb)
 
 
 @explaining_system_errors()

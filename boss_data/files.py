@@ -5,7 +5,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,14 +47,20 @@ def cache_folder() -> Path:
     return user_path(os.environ.get("BOSS_DATA_CACHE") or platformdirs.user_cache_dir("boss-data")).absolute()
 
 
+def mark_used(cached: Path) -> None:
+    """Pruning goes by this time."""
+    with suppress(OSError):  # another user's, or just pruned
+        os.utime(cached)
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def sha256_of_all(files: Mapping[str, Path]) -> str:
+def sha256_of_all(files: Mapping[str, Path], also: str = "") -> str:
     """Hash files by these names for them, and not by where they lie."""
-    return hashlib.sha256(repr([(name, sha256_of(files[name])) for name in sorted(files)]).encode()).hexdigest()
+    return hashlib.sha256(f"{[(name, sha256_of(files[name])) for name in sorted(files)]}{also}".encode()).hexdigest()
 
 
 def files_under(folder: Path) -> Iterator[Path]:

@@ -20,11 +20,12 @@ import numpy as np
 from boss_data.audio import codec
 from boss_data.pipeline.executors import LocalWorkers, affordable_workers
 from boss_data.sources.texts import CHITCHAT_BANK, read_sentences
-from boss_data.speech.engine import Line
+from boss_data.speech.engine import Line, Setup
 from boss_data.speech.kokoro import weights
 from boss_data.speech.kokoro.engine import Kokoro
 from boss_data.speech.kokoro.utterance import Utterance
-from boss_data.speech.voices import draw_pool, take_turns
+from boss_data.speech.kokoro.voices import built_in_voices
+from boss_data.speech.voices import take_turns
 
 Timed = tuple[float, float]  # seconds of audio, and the worker's peak memory in GB
 
@@ -72,10 +73,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cores", type=int, default=affordable_workers())
     options = parser.parse_args()
-    engine, model, cores = Kokoro.choose(16_000, "cpu"), weights.download(), options.cores
+    engine, model, cores = Kokoro.choose(Setup(16_000, "cpu")), weights.download(), options.cores
     engine.fetch()
     sentences = Random(0).sample(read_sentences(CHITCHAT_BANK, []), options.clips)
-    voices = take_turns(draw_pool(30, Random(0)), Random(0))
+    voices = take_turns(list(built_in_voices().values()), Random(0))
     lines = [Line(sentence.mandarin, "mandarin", next(voices)) for sentence in sentences]
     utterances = [utterance for line in lines for utterance in engine.script(line).utterances]
     contestants = {

@@ -22,9 +22,10 @@ from boss_data.pipeline.inspection import Inspected, Inspector
 from boss_data.pipeline.items import Item
 from boss_data.pipeline.speak import Speak
 from boss_data.sources.texts import read_sentences
-from boss_data.speech.engine import Line
+from boss_data.speech.engine import Line, Setup
 from boss_data.speech.kokoro.engine import Kokoro
-from boss_data.speech.voices import AGED_VOICE_TABLE, CHILD, ELDERLY, Ageing, Voice
+from boss_data.speech.kokoro.voices import AGED_VOICE_TABLE, Ageing
+from boss_data.speech.voices import CHILD, ELDERLY, Voice
 
 TUNING = Path(__file__).with_name("data") / "tuning.tsv"
 CANDIDATES, CLEAREST, KEPT, CLIPS = 12, 8, 6, 4  # of each age and sex
@@ -82,7 +83,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=AGED_VOICE_TABLE)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    styles, engine, rows = read_styles(options.styles), Kokoro.choose(16_000, "cpu"), []
+    styles, engine, rows = read_styles(options.styles), Kokoro.choose(Setup(16_000, "cpu")), []
     engine.fetch()
     job = partial(screen, engine, Inspector(listening.whisper()))
     with LocalWorkers(affordable_workers(listening=True)) as workers:

@@ -18,9 +18,10 @@ from speaker_likeness import embed, likeness
 
 from boss_data.pipeline.executors import LocalWorkers, affordable_workers
 from boss_data.sources.texts import CHITCHAT_BANK, read_sentences
-from boss_data.speech.engine import Line
+from boss_data.speech.engine import Line, Setup
 from boss_data.speech.kokoro.engine import Kokoro
-from boss_data.speech.voices import SEXES, VOICE_TABLE, Voice
+from boss_data.speech.kokoro.voices import VOICE_TABLE, Blend
+from boss_data.speech.voices import ADULT, SEXES
 
 Result = TypeVar("Result")
 
@@ -39,7 +40,7 @@ LIKENESS_MARGIN = 0.02
 
 @dataclass(frozen=True)
 class Candidate:
-    voice: Voice
+    voice: Blend
     blend: dict[str, float]
 
 
@@ -68,8 +69,8 @@ def draw_candidate(styles: dict[str, np.ndarray], sex: str, rng: np.random.Gener
     share = rng.uniform(0.1, 0.5)
     weights = np.r_[share, (1 - share) * rng.dirichlet([0.6, 0.6])]
     pitch, pace = round(float(np.exp(rng.uniform(*np.log(PITCHES[sex]))))), round(rng.uniform(0.96, 1.04), 2)
-    manners = manner(MANNERS[sex], MANNER), manner(STRESS_MANNERS[sex], STRESS_MANNER)
-    voice = Voice("", sex, pitch, pace, mixed(names, weights, TIMBRE), *manners)
+    manners = {"manner": manner(MANNERS[sex], MANNER), "stress_manner": manner(STRESS_MANNERS[sex], STRESS_MANNER)}
+    voice = Blend("", sex, age=ADULT, pitch=pitch, pace=pace, timbre=mixed(names, weights, TIMBRE), **manners)
     return Candidate(voice, {str(name): round(float(weight), 3) for name, weight in zip(names, weights, strict=True)})
 
 
@@ -79,16 +80,16 @@ def screening_texts(dialect: str) -> list[str]:
     return [sentence.wordings.get(dialect, sentence.mandarin) for sentence in sentences]
 
 
-def say(engine: Kokoro, voice: Voice, dialect: str, texts: Sequence[str]) -> list[np.ndarray]:
+def say(engine: Kokoro, voice: Blend, dialect: str, texts: Sequence[str]) -> list[np.ndarray]:
     clips = dict(engine.speak([engine.script(Line(text, dialect, voice)) for text in texts]))
     return [clips[index].samples for index in range(len(texts))]
 
 
-def first_impression(engine: Kokoro, voice: Voice) -> np.ndarray:
+def first_impression(engine: Kokoro, voice: Blend) -> np.ndarray:
     return embed(say(engine, voice, "mandarin", screening_texts("mandarin")[-FIRST_CLIPS:]))
 
 
-def screen(engine: Kokoro, voice: Voice) -> Screening:
+def screen(engine: Kokoro, voice: Blend) -> Screening:
     doubts, clips = {}, {}
     for dialect, count in (("mandarin", MANDARIN_CLIPS), ("cantonese", CANTONESE_CLIPS)):
         texts = screening_texts(dialect)[:count]
@@ -124,7 +125,7 @@ def clearest_distinct(screenings: Sequence[Screening], count: int) -> list[int]:
 def design(
     styles: dict[str, np.ndarray], sex: str, seed: int, workers: LocalWorkers, engine: Kokoro
 ) -> list[Candidate]:
-    def each(job: Callable[[Kokoro, Voice], Result], candidates: Sequence[Candidate]) -> list[Result]:
+    def each(job: Callable[[Kokoro, Blend], Result], candidates: Sequence[Candidate]) -> list[Result]:
         print(f"{sex}: {job.__name__} of {len(candidates)}", flush=True)
         return list(workers.map(partial(job, engine), [candidate.voice for candidate in candidates]))
 
@@ -142,7 +143,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     styles = read_styles(options.styles)
-    engine = Kokoro.choose(screening_ear.RATE, "cpu")
+    engine = Kokoro.choose(Setup(screening_ear.RATE, "cpu"))
     engine.fetch()
     screening_ear.converted_whisper()
     with LocalWorkers(affordable_workers()) as workers:

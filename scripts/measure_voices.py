@@ -10,8 +10,10 @@ from speaker_likeness import embed, likeness
 
 from boss_data.pipeline.executors import LocalWorkers, affordable_workers
 from boss_data.sources.texts import read_sentences
+from boss_data.speech.engine import Setup
 from boss_data.speech.kokoro.engine import Kokoro
-from boss_data.speech.voices import Voice, built_in_voices
+from boss_data.speech.kokoro.voices import built_in_voices
+from boss_data.speech.voices import Voice
 
 
 def embeddings_of(engine: Kokoro, texts: list[str], voice: Voice) -> np.ndarray:
@@ -23,7 +25,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=4)
     options = parser.parse_args()
     texts = [sentence.mandarin for sentence in read_sentences(HELD_OUT, [])[::7][: options.sentences]]
-    engine, voices = Kokoro.choose(16_000, "cpu"), list(built_in_voices().values())
+    engine, voices = Kokoro.choose(Setup(16_000, "cpu")), list(built_in_voices().values())
     engine.fetch()
     with LocalWorkers(affordable_workers()) as workers:
         alike = likeness(np.stack(list(workers.map(partial(embeddings_of, engine, texts), voices))))

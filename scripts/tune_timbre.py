@@ -23,10 +23,10 @@ from torchaudio.functional import resample
 from boss_data.qc.asr.judgement import PROMPTS
 from boss_data.qc.asr.whisper import SAMPLE_RATE, loaded
 from boss_data.sources.texts import CHITCHAT_BANK, read_sentences
-from boss_data.speech.engine import Line
+from boss_data.speech.engine import Line, Setup
 from boss_data.speech.kokoro import engine, layers, vocoder
+from boss_data.speech.kokoro.voices import built_in_voices
 from boss_data.speech.phonology.markup import without_readings
-from boss_data.speech.voices import built_in_voices
 
 DIRECTIONS, FURTHEST = 40, 4.0  # in standard deviations of the stock voices
 CLIPS_A_STEP, STEPS_AVERAGED = 5, 4
@@ -69,7 +69,7 @@ def doubt(model: Any, processor: Any, samples: Tensor, text: str, dialect: str) 
 
 
 def tune(styles: Path, dialect: str, steps: int) -> np.ndarray:
-    kokoro, (model, processor) = engine.Kokoro.choose(SAMPLE_RATE, "cpu"), loaded(listening.whisper())
+    kokoro, (model, processor) = engine.Kokoro.choose(Setup(SAMPLE_RATE, "cpu")), loaded(listening.whisper())
     model.requires_grad_(False)
     engine.synthesiser(kokoro).network.vocoder.body.to(model.dtype)
     texts = [one.wordings[dialect] for one in read_sentences(CHITCHAT_BANK, [dialect]) if one.id not in bank_held_out()]

@@ -38,9 +38,10 @@ def cache(shared):
 
 @pytest.fixture(scope="session")
 def engine(cache):
+    from boss_data.speech.engine import Setup
     from boss_data.speech.kokoro.engine import Kokoro
 
-    engine = Kokoro.choose(16_000, "cpu")
+    engine = Kokoro.choose(Setup(16_000, "cpu"))
     engine.fetch()
     return engine
 
@@ -59,12 +60,12 @@ def empty_cache(engine, tmp_path):
 
 @pytest.fixture(scope="session")
 def speak_lines(engine):
-    from boss_data.speech.engine import Line
+    from boss_data.speech.engine import Line, Setup
     from boss_data.speech.kokoro.engine import Kokoro
-    from boss_data.speech.voices import voice_named
+    from boss_data.speech.kokoro.voices import voice_named
 
     def speak(lines, device="cpu", **options):
-        chosen = Kokoro.choose(16_000, device, **options)
+        chosen = Kokoro.choose(Setup(16_000, device, **options))
         scripts = [chosen.script(Line(text, dialect, voice_named(voice))) for text, dialect, voice in lines]
         clips = dict(chosen.speak(scripts))
         return [clips[index].samples for index in range(len(lines))]

@@ -31,7 +31,7 @@ class Age(BankBuilder):
     voices: Voices = voices_option(12)
 
     def plan(self) -> Iterator[Item]:
-        voices, origin = {age: self.voice_turns(age, age) for age in AGES}, self.text_columns()
+        voices, origin = {age: self.voice_turns(MANDARIN, age) for age in AGES}, self.text_columns()
         for request in self._requests:
             for age in AGES:
                 yield self.spoken_item(
@@ -53,13 +53,13 @@ class Age(BankBuilder):
             *super().columns(),
             Column("item_id", TEXT, "The same for all three ages"),
             TOPIC_COLUMN,
-            Column("age_group", TEXT, "`child`, `adult` or `elderly`, as the voice was designed"),
+            Column("age_group", TEXT, "`child`, `adult` or `elderly`, as the voice was designed or labelled"),
             Column("answer_neutral", TEXT, "A good reply from someone who does not know the speaker's age"),
             Column("answer_styled", TEXT, "A good reply fitted to that age"),
         ]
 
-    def has_aged_voices(self) -> bool:
-        return True
+    def parts_to_cast(self) -> Sequence[tuple[str, str | None]]:
+        return [(MANDARIN, age) for age in AGES]
 
     def describe(self, configs: Sequence[str]) -> Description:
         return Description(
@@ -74,7 +74,7 @@ class Age(BankBuilder):
             tasks=credits.TASKS,
             provenance=self.provenance(),
             limits=self.speech_limits(),
-            credit=[credits.BOSS, credits.KOKORO],
+            credit=[credits.BOSS, *self.speech_engine.credit()],
         )
 
     @cached_property

@@ -1,18 +1,16 @@
 """What the builders share that speak a bank of texts, or a user's in its place."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from boss_data.builders import credits
 from boss_data.errors import UsageError
 from boss_data.files import sha256_of
 from boss_data.manifests.card import as_text
 from boss_data.manifests.manifest import Input, Terms
-from boss_data.manifests.terms import PROJECT_LICENSE, UNKNOWN, spoken_terms
-from boss_data.pipeline.builder import UserPath
+from boss_data.manifests.terms import PROJECT_LICENSE, UNKNOWN
+from boss_data.pipeline.options import UserPath
 from boss_data.pipeline.speaking import SpeakingBuilder
 
 
@@ -27,11 +25,11 @@ class BankBuilder(SpeakingBuilder):
     @model_validator(mode="after")
     def _license_is_of_something(self) -> Self:
         if self.license and not self.has_own_inputs():
-            raise UsageError("--license applies to your own sentences. Give them with --texts, or leave it out.")
+            raise UsageError("--license applies to your own --texts or --voices. Give those, or leave it out.")
         return self
 
     def has_own_inputs(self) -> bool:
-        return self.texts is not None
+        return self.texts is not None or isinstance(self.voices, Path)
 
     @property
     def text_file(self) -> Path:
@@ -58,13 +56,10 @@ class BankBuilder(SpeakingBuilder):
         return [self.bank_origin]
 
     def provenance(self) -> list[str]:
-        return [*self.text_provenance(), *credits.speech_provenance(self.speech_engine.model)]
-
-    def speech_limits(self, dialects: Sequence[str] = ()) -> list[str]:
-        return [*([credits.IMITATIONS] * self.has_aged_voices()), *credits.speech_limits(dialects)]
+        return [*self.text_provenance(), *self.speech_provenance()]
 
     def speech_terms(self) -> Terms:
-        return spoken_terms(self.text_license(), self.speech_engine.model.license)
+        return self.terms_of(self.text_license())
 
     def inputs(self) -> list[Input]:
         return [self.text_input(), *super().inputs()]

@@ -56,5 +56,5 @@ class DialectAqa(DialectBuilder):
                 *self.limits(configs),
                 "Each config loses its own rows to the checks. To compare dialects, score the `item_id`s they share.",
             ],
-            credit=[credits.BOSS, credits.KOKORO],
+            credit=[credits.BOSS, *self.speech_engine.credit()],
         )

@@ -13,7 +13,7 @@ from boss_data.errors import UsageError
 from boss_data.files import sha256_of_all
 from boss_data.manifests.card import Description
 from boss_data.manifests.manifest import Input
-from boss_data.pipeline.builder import UserPath
+from boss_data.pipeline.options import UserPath
 from boss_data.sources import ramc
 from boss_data.sources.openers import draw_openers
 from boss_data.sources.texts import CHITCHAT_BANK, Sentence, read_sentences
@@ -85,7 +85,7 @@ class DialectChitchat(DialectBuilder):
             tasks=credits.TASKS,
             provenance=self.provenance(),
             limits=self.limits(configs),
-            credit=[credits.BOSS, credits.KOKORO, *([ramc.CREDIT] if self.source else [])],
+            credit=[credits.BOSS, *self.speech_engine.credit(), *([ramc.CREDIT] if self.source else [])],
         )
 
     @cached_property

@@ -14,11 +14,11 @@ from boss_data.files import HIDDEN_SERVER, file_safe
 from boss_data.manifests.card import as_text
 from boss_data.manifests.manifest import Input
 from boss_data.manifests.schema import TEXT, TOPIC_COLUMN, Column
-from boss_data.pipeline.builder import Several
 from boss_data.pipeline.items import Item
+from boss_data.pipeline.options import Several
 from boss_data.pipeline.rewriting import Rewriter
 from boss_data.qc import rewrites
-from boss_data.sources.chat import KEY_VARIABLE, ChatServer, server_address
+from boss_data.sources.chat import CHAT, KEY_VARIABLE, ChatServer
 from boss_data.sources.texts import Sentence
 from boss_data.speech.dialects import DIALECTS, MANDARIN, dialect_named
 from boss_data.speech.phonology.markup import without_pinyin
@@ -33,7 +33,7 @@ class DialectBuilder(BankBuilder):
         tuple(DIALECTS), min_length=1, description=f"Repeat to pick among {', '.join(DIALECTS)}. Default: all."
     )
     keep_wording: bool = Field(False, description="Where a dialect has no wording, say the Mandarin with its accent.")
-    rewriter: Annotated[str, AfterValidator(server_address)] | None = Field(
+    rewriter: Annotated[str, AfterValidator(CHAT.address)] | None = Field(
         None,
         title="URL",
         description=f"An OpenAI-compatible chat server that writes missing wordings. Its key is in {KEY_VARIABLE}.",
@@ -82,6 +82,9 @@ class DialectBuilder(BankBuilder):
                     **origin | ({"text_origin": "rewritten"} if self._is_rewritten(sentence, dialect) else {}),
                 )
                 yield self.finished(item, sentence).refused(fault)
+
+    def parts_to_cast(self) -> Sequence[tuple[str, str | None]]:
+        return [(dialect, None) for dialect in self.dialect]
 
     def finished(self, item: Item, sentence: Any) -> Item:
         """Add what is particular to the set."""

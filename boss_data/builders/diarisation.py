@@ -20,10 +20,11 @@ from boss_data.manifests.card import Description, as_text
 from boss_data.manifests.manifest import DEFAULT_CONFIG, Input, Terms
 from boss_data.manifests.schema import Column
 from boss_data.manifests.terms import AND, SHAREABLE, UNKNOWN, all_licenses
-from boss_data.pipeline.builder import Builder, UserPath
+from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.excerpts import Excerpt, Reel, by_the_hour
 from boss_data.pipeline.executors import affordable_workers
 from boss_data.pipeline.items import Item, Refusal
+from boss_data.pipeline.options import UserPath
 from boss_data.qc import signal
 from boss_data.sources.diarisation.corpora import CORPORA, FAR, MIX, NEAR, RTTM, Corpus
 from boss_data.sources.diarisation.listing import ARCHIVES, Listing

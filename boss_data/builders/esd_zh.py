@@ -18,8 +18,9 @@ from boss_data.files import sha256_of, sha256_of_all
 from boss_data.manifests.card import Description, as_text
 from boss_data.manifests.manifest import DEFAULT_CONFIG, Input, Terms
 from boss_data.manifests.schema import TEXT, Column
-from boss_data.pipeline.builder import Builder, UserPath
+from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.items import Alternate, Item
+from boss_data.pipeline.options import UserPath
 from boss_data.pipeline.recorded import AudioFile
 from boss_data.sources import esd
 from boss_data.sources.emotions import REPLY_EMOTIONS, sounds_emotional

@@ -20,8 +20,9 @@ from boss_data.manifests.manifest import Count, Input, Terms
 from boss_data.manifests.schema import AUDIO, TEXT, Column
 from boss_data.manifests.summary import Section
 from boss_data.manifests.terms import all_licenses
-from boss_data.pipeline.builder import Builder, Several, UserPath
+from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.items import Item, Refusal
+from boss_data.pipeline.options import Several, UserPath
 from boss_data.pipeline.recorded import AudioFile
 from boss_data.qc import signal
 from boss_data.sources.common_voice import languages, tables

@@ -91,7 +91,7 @@ class MultiturnMemory(BankBuilder):
                 "Every turn passed the checks. The minutes, error rates and ratings here are the last turns'.",
                 *self.speech_limits(),
             ],
-            credit=[credits.BOSS, credits.KOKORO],
+            credit=[credits.BOSS, *self.speech_engine.credit()],
         )
 
     @cached_property

@@ -18,9 +18,9 @@ from boss_data.manifests.card import Description
 from boss_data.manifests.manifest import Input, Terms
 from boss_data.manifests.schema import TEXT, Column
 from boss_data.manifests.terms import UNKNOWN, all_licenses, with_audio_under
-from boss_data.pipeline.builder import UserPath
 from boss_data.pipeline.events import POSITIONS, AddSound, SoundPool
 from boss_data.pipeline.items import Item
+from boss_data.pipeline.options import UserPath
 from boss_data.sources import sounds
 from boss_data.sources.sounds import Sound
 

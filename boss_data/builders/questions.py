@@ -17,13 +17,15 @@ from boss_data.manifests.card import as_text, bullets_under
 from boss_data.manifests.manifest import CARD, DEFAULT_CONFIG, Input, SpeechModel, Terms
 from boss_data.manifests.schema import ANSWERS_COLUMN, Column
 from boss_data.pipeline.base import BaseSet
-from boss_data.pipeline.builder import Builder, UserPath, flag_of
+from boss_data.pipeline.builder import Builder
+from boss_data.pipeline.engine_options import EngineOptions
 from boss_data.pipeline.items import Item
+from boss_data.pipeline.options import UserPath, flag_of
 from boss_data.qc import answers, signal
 from boss_data.sources.questions import Question, read_questions
 from boss_data.speech.dialects import DIALECTS, MANDARIN
 
-SPEECH_OPTIONS = ("texts", "engine", "model", "voices")
+SPEECH_OPTIONS = ("texts", "voices", "pool", "borrow_voices", *EngineOptions.model_fields)
 # A row with one of these is more than one utterance, and its times or turns would be lost.
 UNFIT_COLUMNS = ("history", "segments", "event")
 
@@ -95,6 +97,12 @@ class QuestionsOrSet(BankBuilder):
     def max_workers(self) -> int | None:
         return Builder.max_workers(self) if self._base else super().max_workers()
 
+    def versions(self) -> dict[str, str]:
+        return {} if self._base else super().versions()
+
+    def devices(self) -> Collection[str]:
+        return () if self._base else super().devices()
+
     def languages(self) -> list[str]:
         if not self._base:
             return [DIALECTS[MANDARIN].language]
@@ -121,7 +129,8 @@ class QuestionsOrSet(BankBuilder):
         return [*unanswered, *self._said_of_it("Limits")]
 
     def credit(self) -> list[str]:
-        return list(dict.fromkeys([credits.BOSS, *(self._from_its_card("Credit") if self._base else [credits.KOKORO])]))
+        speech = self._from_its_card("Credit") if self._base else self.speech_engine.credit()
+        return list(dict.fromkeys([credits.BOSS, *speech]))
 
     def _said_of_it(self, title: str) -> list[str]:
         return [f"Of the whole base dataset, its card says: {point}" for point in self._from_its_card(title)]

@@ -12,6 +12,7 @@ import click
 
 from boss_data import api
 from boss_data.cli.build import build
+from boss_data.cli.cache import cache
 from boss_data.cli.handoff import export, publish, score
 from boss_data.cli.messages import Messages, printable
 from boss_data.cli.qc import qc, review
@@ -69,10 +70,15 @@ def list_builders() -> None:
 @click.argument("text")
 @click.option("--dialect", required=True, help=f"One of {', '.join(DIALECTS)}.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .wav or .flac file.")
-@click.option("--voice", default=api.DEFAULT_VOICE, show_default=True, help="A built-in voice, such as f07 or m21.")
+@click.option("--voice", help="By name, such as f07 or m21. Default: the first that speaks the dialect.")
 @click.option("--sample-rate", default=16_000, show_default=True, help="In Hz.")
 @click.option("--device", default="auto", show_default=True, help="cpu, cuda, cuda:N or mps.")
-@click.option("--model", type=click.Path(path_type=Path), help="A folder holding the model, instead of downloading it.")
+@click.option("--engine", default="kokoro", show_default=True, help="kokoro, coqui or server.")
+@click.option("--model", metavar="NAME|DIR", help="The engine's model.")
+@click.option("--url", metavar="URL", help="The server's address.")
+@click.option("--preset", help="How the server is asked. Default: by the model's name.")
+@click.option("--speaks", metavar="DIALECT", help="What a model speaks that does not say so itself.")
+@click.option("--voices", metavar="DIR", help="Recordings or a dataset, from which the voice is cloned.")
 def speak(text: str, dialect: str, out: Path, **options: Any) -> None:
     """Say one sentence into a file, and print its pronunciation.
 
@@ -81,7 +87,8 @@ def speak(text: str, dialect: str, out: Path, **options: Any) -> None:
       boss-data speak 今日天氣好好。 --dialect cantonese --out hello.wav
     """
     spoken = api.speak(text, dialect, out, **options)
-    click.echo(spoken.pronunciation)
+    if spoken.pronunciation:
+        click.echo(spoken.pronunciation)
     click.echo(f"Wrote {spoken.duration:.1f} s to {spoken.path}.", err=True)
 
 
@@ -102,5 +109,5 @@ def verify(folder: Path) -> None:
     click.echo(f"{folder} matches its manifest: {manifest.rows:,} rows, {manifest.rejected:,} rejected.")
 
 
-for command in (build, export, publish, qc, review, score, sql):
+for command in (build, cache, export, publish, qc, review, score, sql):
     main.add_command(command)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_origin
 
@@ -12,11 +13,18 @@ from boss_data.errors import UsageError
 
 if TYPE_CHECKING:
     from boss_data.pipeline.builder import Builder
+    from boss_data.pipeline.options import Options
 
 
 class _Builders(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(api.list_builders())
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        from boss_data.pipeline.cluster_options import ClusterOptions
+
+        *own, help = super().get_params(ctx)
+        return [*own, *_flags(ClusterOptions), help]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         from boss_data.builders import builder_named
@@ -30,6 +38,7 @@ class _Builders(click.Group):
 @click.option("--limit", metavar="N", help="With --recipe: build only the first N items of each config and split.")
 @click.option("--workers", metavar="N", help="With --recipe: processes.")
 @click.option("--asr/--no-asr", default=None, help="With --recipe: whether Whisper hears each clip.")
+@click.option("--url", metavar="URL", help="With --recipe: the speech server's address.")
 @click.option("--min-rating", metavar="X", help="With --recipe: replace or reject clips that listeners rated lower.")
 @click.option("--ratings", metavar="PATH", help="With --recipe: ratings to add to those in the dataset's folder.")
 @click.option("--replace", is_flag=True, default=None, help="With --recipe: let the build drop what the folder has.")
@@ -51,9 +60,10 @@ def build(context: click.Context, /, recipe: Path | None, **options: Any) -> Non
         raise UsageError(f"Put the options after the name: boss-data build {context.invoked_subcommand} [OPTIONS].")
 
 
-def _command(builder: type[Builder]) -> click.Command:
+@cache
+def _flags(builder: type[Options]) -> list[click.Parameter]:
     """Flags pass their text on untouched, so that the builder checks flags, recipes and arguments alike."""
-    from boss_data.pipeline.builder import flag_of
+    from boss_data.pipeline.options import flag_of
 
     flags: list[click.Parameter] = []
     for key, field in sorted(builder.model_fields.items(), key=lambda item: _depth(builder, item[0])):
@@ -69,16 +79,20 @@ def _command(builder: type[Builder]) -> click.Command:
                 metavar=field.title or "NAME",
             )
         )
+    return flags
+
+
+def _command(builder: type[Builder]) -> click.Command:
     return click.Command(
         builder.name,
-        params=flags,
+        params=list(_flags(builder)),
         help=f"{builder.__doc__}\n\n\b\nExample:\n  boss-data build {builder.name} {builder.example}",
         short_help=builder.__doc__,
         callback=lambda **options: _run(builder.name, **_given(options)),
     )
 
 
-def _depth(builder: type[Builder], key: str) -> int:
+def _depth(builder: type[Options], key: str) -> int:
     """Count the classes that have an option, so that a builder's own come first."""
     return sum(key in getattr(parent, "model_fields", ()) for parent in builder.__mro__)
 

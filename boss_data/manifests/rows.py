@@ -4,14 +4,16 @@ import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from boss_data.errors import BossDataError
+from boss_data.files import sha256_of
 from boss_data.manifests.manifest import Shard
 
 Row = dict[str, Any]
@@ -27,6 +29,17 @@ class Rows:
     def __init__(self, folder: Path, shards: Iterable[Shard]) -> None:
         self.folder, self.shards = folder, list(shards)
         self._starts = [0, *accumulate(shard.rows for shard in self.shards)]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        with opened(self.folder / self.shards[0].path) as file:
+            return list(file.schema_arrow.names)
+
+    def verified(self) -> Self:
+        for shard in self.shards:
+            if not (path := self.folder / shard.path).is_file() or sha256_of(path) != shard.sha256:
+                raise BossDataError(f"{path} is missing or has changed. Build {self.folder} again.")
+        return self
 
     def __getitem__(self, number: int) -> Row:
         place = bisect_right(self._starts, number) - 1

@@ -1,5 +1,6 @@
 """Write rows as Parquet shards, each named after its content."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -23,7 +24,7 @@ class ShardWriter:
 
     def __init__(self, folder: Path, config: str, split: str, schema: pa.Schema) -> None:
         self.folder, self.config, self.split, self.schema = folder, config, split, schema
-        self.unnamed = folder / "data" / config / f"{split}.partial"
+        self.unnamed = folder / "data" / config / f"{split}.{uuid.uuid4().hex}.partial"
         self.shards: list[Shard] = []
         self.group: list[Mapping[str, Any]] = []
         self.group_bytes = self.shard_rows = 0
@@ -48,6 +49,8 @@ class ShardWriter:
         for handle in reversed(self.open or ()):
             with suppress(OSError, ValueError):  # whatever stopped the build may stop this too
                 handle.close()
+        with suppress(OSError):
+            self.unnamed.unlink()
 
     def _write_group(self) -> None:
         if not self.group:

@@ -26,10 +26,10 @@ def license_name(typed: str) -> str:
     return name if name in SHAREABLE or name == UNKNOWN else " ".join(typed.split())
 
 
-def spoken_terms(text_license: str, model_license: str) -> Terms:
-    """Give the terms of a text spoken by a model. A model under a shareable licence puts none on its output."""
-    license = text_license if model_license in SHAREABLE else model_license
-    return Terms(license=license, text_shareable=text_license in SHAREABLE, audio_shareable=license in SHAREABLE)
+def spoken_terms(text_license: str, licenses: Iterable[str]) -> Terms:
+    """Give the terms of a text spoken by a model and in voices that are under these licences."""
+    is_free = text_license in SHAREABLE
+    return with_audio_under(Terms(license=text_license, text_shareable=is_free, audio_shareable=is_free), licenses)
 
 
 def all_licenses(licenses: Iterable[str]) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from boss_data.errors import BossDataError, UsageError, first_few, unknown
-from boss_data.files import sha256_of
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import Input
-from boss_data.manifests.rows import Rows, opened
+from boss_data.manifests.rows import Rows
 from boss_data.pipeline.items import Item
 from boss_data.pipeline.recorded import BuiltClip
 from boss_data.qc.asr import judgement
@@ -25,12 +24,8 @@ class BaseSet:
         self.config = self._chosen(config)
         if not (shards := self.manifest.splits_of(self.config).get(SPLIT)):
             raise BossDataError(f"{folder} has no {SPLIT} split in {self.config}, and only that is used.")
-        for shard in shards:
-            if not (path := folder / shard.path).is_file() or sha256_of(path) != shard.sha256:
-                raise BossDataError(f"{path} is missing or has changed. Build {folder} again.")
-        self.rows = Rows(folder, shards)
-        with opened(folder / shards[0].path) as file:
-            self.columns: list[str] = file.schema_arrow.names
+        self.rows = Rows(folder, shards).verified()
+        self.columns = self.rows.columns
 
     def input(self) -> Input:
         digest = hashlib.sha256("".join(shard.sha256 for shard in self.rows.shards).encode()).hexdigest()

@@ -1,14 +1,9 @@
 """The one way from a builder's plan to a committed dataset."""
 
-import platform
 import time
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import soundfile
 
 from boss_data.files import sha256_of, write_whole
 from boss_data.manifests.card import write_card
@@ -21,23 +16,18 @@ from boss_data.pipeline import guards
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.filling import fill
 from boss_data.pipeline.inspection import Inspector
+from boss_data.pipeline.jobs import Workers
 from boss_data.pipeline.parts import PartStore
 from boss_data.pipeline.planning import count_plan
 from boss_data.pipeline.rated import BuildRatings
 from boss_data.pipeline.set_checks import check_set
 from boss_data.pipeline.staging import Stage
+from boss_data.pipeline.versions import versions
 from boss_data.qc.report.page import write_report
 from boss_data.qc.review.opinions import listening
-from boss_data.version import __version__
 
 if TYPE_CHECKING:
     from boss_data.qc.asr.whisper import Whisper
-
-# The libraries that have a say in a shard's bytes.
-LIBRARIES = (
-    "av", "cn2an", "jieba", "numpy", "opencc", "pyarrow", "pydub", "pypinyin", "soundfile",
-    "soxr", "tojyutping", "torch", "torchaudio", "transformers", "zhruby",
-)  # fmt: skip
 
 
 @dataclass
@@ -54,6 +44,21 @@ class BuildResult:
 
 
 def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
+    if not builder.slurm and not builder.scheduler:
+        return _build(builder, None, progress_bar)
+    from boss_data.pipeline.cluster import joined
+
+    if builder.slurm or builder.dry_run:
+        # Bad input should not wait in a queue. The workers' devices need not be here.
+        given = builder.model_dump(exclude_unset=True) | {"device": "cpu", "dry_run": True}
+        planned = _build(type(builder).model_validate(given), None, progress_bar)
+        if builder.dry_run:
+            return planned
+    with joined(builder) as cluster:
+        return _build(builder, cluster, progress_bar)
+
+
+def _build(builder: Builder, cluster: Workers | None, progress_bar: bool) -> BuildResult:
     started, folder = time.monotonic(), DatasetFolder(builder.folder)
     (counts, planned), ratings = count_plan(builder), BuildRatings(builder)
     inputs, configs = [*builder.inputs(), *ratings.inputs(), *_audio_input(builder)], {config for config, _ in counts}
@@ -68,7 +73,7 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
     with folder.building() as staging:
         stage = Stage(staging, arrow_schema(builder.columns(), builder.stored_rate), counts)
         store = _part_store(builder, folder, inspector, stage)
-        fill(stage, builder, inspector, store, progress_bar)
+        fill(stage, builder, inspector, store, cluster, progress_bar)
         result.rejections, result.reused = stage.rejections, stage.reused
         quality = check_set(builder, inspector, stage, planned)
         guards.refuse_heavy_rejection(builder, result.counts, result.rejections)
@@ -84,7 +89,7 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
             # Again, with what was fetched and read since.
             inputs=[*builder.inputs(), *ratings.inputs(), *_audio_input(builder, store)],
             models=builder.models(),
-            versions=_versions(),
+            versions=versions() | builder.versions(),
             terms=builder.terms(),
             counts=result.counts,
             qc=quality,
@@ -110,7 +115,7 @@ def _part_store(builder: Builder, folder: DatasetFolder, inspector: Inspector, s
     if not builder.keeps_parts:
         return None
     shards = previous.shards if (previous := folder.previous()) else []
-    setting = stage.schema.serialize().to_pybytes(), inspector.setting(), _versions()
+    setting = stage.schema.serialize().to_pybytes(), inspector.setting(), versions()
     return PartStore(folder.parts, {shard.sha256: folder.path / shard.path for shard in shards}, setting)
 
 
@@ -130,13 +135,3 @@ def _stage_documents(builder: Builder, manifest: Manifest, rejections: list[Reje
     write_whole(staging / REPORT, write_report(staging, manifest).encode())
     manifest.files = {name: sha256_of(staging / name) for name in (CARD, REJECTED, REPORT)}
     write_manifest(staging, manifest)
-
-
-@cache
-def _versions() -> dict[str, str]:
-    return {
-        "boss-data": __version__,
-        "python": platform.python_version(),
-        "libsndfile": soundfile.__libsndfile_version__,
-        **{library: metadata.version(library) for library in LIBRARIES},
-    }

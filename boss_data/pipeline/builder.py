@@ -2,53 +2,35 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from keyword import iskeyword
 from pathlib import Path
 from random import Random
-from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Self, get_args
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
-    ModelWrapValidatorHandler,
-    ValidationError,
     model_validator,
 )
 
-from boss_data.errors import UsageError, first_few, unknown
-from boss_data.files import user_path
+from boss_data.errors import UsageError, first_few
 from boss_data.manifests.card import Description
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import RATINGS, Count, Input, SpeechModel, Terms
 from boss_data.manifests.schema import Column, common_columns
 from boss_data.manifests.summary import Section
-from boss_data.manifests.terms import license_name
+from boss_data.pipeline.cluster_options import ClusterOptions
 from boss_data.pipeline.inspection import MEASUREMENTS
 from boss_data.pipeline.items import Item
+from boss_data.pipeline.options import FolderOrName, License, UserPath
 from boss_data.pipeline.parts import grouped
 from boss_data.qc import signal
 from boss_data.qc.asr.checkpoint import DEFAULT_MODEL, local_folder
 
-Value = TypeVar("Value")
-
 # These change where and how a build runs, never its rows, so they are no part of its recipe.
-RUN_OPTIONS = frozenset({"out", "workers", "replace", "dry_run"})
+RUN_OPTIONS = frozenset(
+    {"out", "workers", "replace", "dry_run", "concurrency", "timeout", *ClusterOptions.model_fields}
+)
 SAMPLE_RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
-
-
-def _listed(given: Any) -> Any:
-    """Take "a,b" and ["a,b", "c"] as lists, as people type them."""
-    parts = [given] if isinstance(given, str) else given
-    if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
-        return given
-    return [name.strip() for part in parts for name in part.split(",")]
-
-
-def flag_of(option: str) -> str:
-    return option.rstrip("_").replace("_", "-")
 
 
 def usual_rate(rate: int) -> int:
@@ -57,21 +39,7 @@ def usual_rate(rate: int) -> int:
     return rate
 
 
-def _folder_or_name(given: Any) -> Any:
-    return path if isinstance(given, str | Path) and given and (path := user_path(given)).is_dir() else str(given)
-
-
-Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
-UserPath = Annotated[Path, AfterValidator(user_path)]
-FolderOrName = Annotated[Path | str, BeforeValidator(_folder_or_name)]
-
-
-class Builder(BaseModel):
-    """A field's description is its flag's help, and its title stands for the value there."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    name: ClassVar[str]
+class Builder(ClusterOptions):
     example: ClassVar[str]  # options worth trying first
     unit: ClassVar[str] = "clips"  # what its rows are, to the progress bar
     # For a corpus of many files. Its plan must then come config by config and split by split, and have FileClips.
@@ -87,19 +55,17 @@ class Builder(BaseModel):
     )
     seed: int = Field(0, title="N", description="Seeds every random choice.")
     workers: int | None = Field(
-        None, ge=1, le=1024, title="N", description="Processes. Default: one a core, or one on a GPU."
+        None, ge=1, le=1024, title="N", description="Processes. Default: one a core, or one a GPU."
     )
     sample_rate: Annotated[int, AfterValidator(usual_rate)] = Field(
         16_000, title="HZ", description="Of the stored audio, in Hz."
     )
-    license: Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)] | None = Field(
-        None, description="The licence of your own inputs, such as cc-by-4.0."
-    )
+    license: License | None = Field(None, description="The licence of your own inputs, such as cc-by-4.0.")
     asr: bool = Field(False, description="Have Whisper transcribe each clip, and store its error rate.")
     asr_model: FolderOrName = Field(
         DEFAULT_MODEL, title="NAME|DIR", description="The Whisper that listens: on the Hub, or in a folder."
     )
-    device: str = Field("auto", description="cpu, cuda, cuda:N or mps; auto takes the best present.")
+    device: str = Field("auto", description="cpu, cuda (every GPU), cuda:N or mps; auto takes the best present.")
     batch_size: int | None = Field(
         None, ge=1, le=1024, title="N", description="Most clips a batch. Default: 64, or 1 on a CPU."
     )
@@ -111,21 +77,6 @@ class Builder(BaseModel):
     )
     replace: bool = Field(False, description="Let the build drop what the dataset now in the folder has.")
     dry_run: bool = Field(False, description="Show the plan, and write nothing.")
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _explain_wrong_option(cls, options: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        if isinstance(options, dict):  # --from is from_ in Python, and either in a recipe
-            options = {f"{key}_" if iskeyword(str(key)) else key: value for key, value in options.items()}
-        try:
-            return validate(options)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            option = str(fault["loc"][0])
-            if option not in cls.model_fields:
-                raise UsageError(unknown(f"{cls.name} option", option, list(cls.model_fields))) from None
-            given = fault["input"] if isinstance(fault["input"], str | int | float | Path) else "as given"
-            raise UsageError(f"--{flag_of(option)} {given}: {fault['msg']}.") from None
 
     @model_validator(mode="after")
     def _recogniser_can_be_found(self) -> Self:
@@ -204,6 +155,10 @@ class Builder(BaseModel):
     def models(self) -> list[SpeechModel]:
         return []
 
+    def versions(self) -> dict[str, str]:
+        """Give those of any further libraries that have a say in its rows."""
+        return {}
+
     def prepare(self) -> None:
         """Get what rendering needs, before anything is written."""
 
@@ -219,6 +174,13 @@ class Builder(BaseModel):
 
     def max_workers(self) -> int | None:
         return None
+
+    def runs_models(self) -> bool:
+        return self.asr
+
+    def devices(self) -> Collection[str]:
+        """List those on which its workers render."""
+        return ()
 
     def allowed_rejections(self, planned: int) -> float:
         """How many of a config's rows may be lost before the build fails."""

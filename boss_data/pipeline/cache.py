@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from boss_data.files import cache_folder, write_whole
+from boss_data.files import cache_folder, mark_used, write_whole
 
 _DIGEST_BYTES = 32
 
@@ -29,14 +29,20 @@ class ClipCache:
 
     def get(self, key: str) -> bytes | None:
         try:
-            stored = self._path(key).read_bytes()
+            content = whole_content(path := self._path(key))
         except FileNotFoundError:
             return None
-        digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
-        return content if hashlib.sha256(content).digest() == digest else None
+        mark_used(path)
+        return content
 
     def put(self, key: str, content: bytes) -> None:
         write_whole(self._path(key), hashlib.sha256(content).digest() + content)
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.clip"
+
+
+def whole_content(entry: Path) -> bytes | None:
+    stored = entry.read_bytes()
+    digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+    return content if hashlib.sha256(content).digest() == digest else None

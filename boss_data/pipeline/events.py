@@ -31,6 +31,9 @@ class AddSound:
     path: Path
     position: str
 
+    def paths(self) -> list[Path]:
+        return [self.path]
+
     def apply(self, flac: bytes) -> tuple[bytes, Mapping[str, Any]]:
         from boss_data.audio.splicing import spliced
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
@@ -73,6 +74,9 @@ class Excerpt:
 
     def identity(self) -> str:
         return f"{self.reel.identity} {self.reel.rate} {self.start} {self.count}\n"
+
+    def paths(self) -> list[Path]:
+        return [track.path for track in self.reel.tracks]
 
     def _rendered(self) -> Rendered | ItemFault:
         try:

@@ -1,13 +1,14 @@
-"""Where chunks are rendered. The pipeline sees only an Executor."""
+"""Worker processes on this machine."""
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -33,73 +34,125 @@ WORKER_ENVIRONMENT = {
     # Huge pages spare torch a page fault for every 4 kB of each new tensor.
     "THP_MEM_ALLOC_ENABLE": "1",
 }
+# What a program's own fault sends. The kernel ends one that is short of memory with SIGKILL.
+CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE)
 
 
-class LocalWorkers(ThreadPoolExecutor):
-    """Worker processes, each started when first needed and fed by a thread.
+class WorkerDied(BossDataError):
+    def __init__(self, status: int) -> None:
+        super().__init__(status)
+        self.status, self.is_crash = status, -status in CRASH_SIGNALS
+
+    def __str__(self) -> str:
+        if self.is_crash:
+            return f"Workers keep crashing with {signal.Signals(-self.status).name}. Finished clips are kept."
+        return (
+            f"A worker ended with status {self.status}, which most often means too little memory. "
+            "Run the same command with fewer --workers. Finished clips are kept."
+        )
+
+
+class WorkerProcess:
+    """Started when first needed, and again after it dies.
 
     multiprocessing would run the caller's script again in each worker, and leave workers behind after SIGKILL.
     """
 
-    def __init__(self, count: int) -> None:
-        super().__init__(count)
-        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+    def __init__(self, slot: int = 0, gpus: int = 0, folder: Path | None = None) -> None:
+        """With `gpus`, it sees only the one that falls to its slot."""
+        self.slot, self.gpus, self.folder = slot, gpus, folder
+        self._process: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
         self._stopped = False
 
-    def submit(
-        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Future[Result]:
-        return super().submit(self._call, pickle.dumps(partial(fn, *args, **kwargs)))
-
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        """Stop at once. Whatever a worker had finished is in the cache."""
-        with self._starting:
-            self._stopped = True
-        for process in self._processes.values():
-            process.kill()
-        super().shutdown(wait, cancel_futures=cancel_futures)
-        for process in self._processes.values():
-            with suppress(BrokenPipeError), process:
-                pass  # leaving closes its pipes and reaps it
-
-    def _call(self, call: bytes) -> Any:
-        process = self._own_process()
+    def call(self, pickled: bytes) -> Any:
+        process = self._running()
         assert process.stdin is not None and process.stdout is not None  # noqa: PT018
         try:
-            pickle.dump(call, process.stdin)
+            pickle.dump(pickled, process.stdin)
             process.stdin.flush()
             result, error = pickle.load(process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            raise BossDataError(
-                f"A worker ended with status {process.wait()}, which most often means too little memory. "
-                "Run the same command with fewer --workers. Finished clips are kept."
-            ) from None
+            self.close()
+            raise WorkerDied(process.returncode) from None
         if error:
             raise error
         return result
 
-    def _own_process(self) -> subprocess.Popen[bytes]:
+    def stop(self) -> None:
+        """End it at once and for good, from any thread. Whatever it had finished is in the cache."""
+        with self._starting:
+            self._stopped = True
+            if self._process:
+                self._process.kill()
+
+    def close(self) -> None:
+        if self._process:
+            with suppress(BrokenPipeError), self._process:
+                pass  # leaving closes its pipes and reaps it
+            self._process = None
+
+    def _running(self) -> subprocess.Popen[bytes]:
         with self._starting:
             if self._stopped:
                 raise BossDataError("The workers have stopped.")
-            if (thread := threading.get_ident()) not in self._processes:
-                self._processes[thread] = subprocess.Popen(
-                    [sys.executable, "-P", "-c", "from boss_data.pipeline.worker import serve; serve()"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env={**os.environ, **WORKER_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(sys.path)},
-                    process_group=0,  # Ctrl-C is the parent's to handle
-                )
-            return self._processes[thread]
+            self._process = self._process or subprocess.Popen(
+                [sys.executable, "-P", "-c", "from boss_data.pipeline.worker import serve; serve()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                cwd=self.folder,
+                env=self._environment(),
+                process_group=0,  # Ctrl-C is the parent's to handle
+            )
+            return self._process
+
+    def _environment(self) -> dict[str, str]:
+        own = {"PYTHONPATH": os.pathsep.join(str(Path(place).absolute()) for place in sys.path)}
+        if self.gpus:
+            visible = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(self.gpus)))
+            own["CUDA_VISIBLE_DEVICES"] = visible.split(",")[self.slot % self.gpus].strip()
+        return {**os.environ, **WORKER_ENVIRONMENT, **own}
 
 
-def in_order(executor: Executor, run: Callable[[Job], Result], jobs: Iterable[Job], ahead: int) -> Iterator[Result]:
+class LocalWorkers(ThreadPoolExecutor):
+    """Worker processes, each fed by a thread."""
+
+    def __init__(self, count: int, gpus: int = 0) -> None:
+        super().__init__(count)
+        self.count, self._processes = count, [WorkerProcess(slot, gpus) for slot in range(count)]
+        self._idle = deque(self._processes)
+
+    def submit(
+        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        return self.supervised(WorkerProcess.call, partial(fn, *args, **kwargs))
+
+    def supervised(
+        self, supervise: Callable[[WorkerProcess, bytes], Any], call: Callable[[], Result]
+    ) -> Future[Result]:
+        return super().submit(self._with_a_process, supervise, pickle.dumps(call))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        for process in self._processes:
+            process.stop()
+        super().shutdown(wait, cancel_futures=cancel_futures)
+        for process in self._processes:
+            process.close()
+
+    def _with_a_process(self, supervise: Callable[[WorkerProcess, bytes], Any], pickled: bytes) -> Any:
+        process = self._idle.popleft()
+        try:
+            return supervise(process, pickled)
+        finally:
+            self._idle.appendleft(process)  # so that no other is started while one will do
+
+
+def in_order(start: Callable[[Job], Future[Result]], jobs: Iterable[Job], ahead: Callable[[], int]) -> Iterator[Result]:
     """Like Executor.map, but with only so many jobs under way, so that memory does not grow with their number."""
     under_way = deque[Future[Result]]()
     for job in jobs:
-        under_way.append(executor.submit(run, job))
-        if len(under_way) >= ahead:
+        under_way.append(start(job))
+        while len(under_way) >= ahead():
             yield under_way.popleft().result()
     while under_way:
         yield under_way.popleft().result()

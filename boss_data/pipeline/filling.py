@@ -1,39 +1,59 @@
 """Fill a stage from a builder's plan: row by row, or for a corpus part by part."""
 
 import shutil
+from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, groupby
+from pathlib import Path
 
 from boss_data.pipeline.builder import Builder
-from boss_data.pipeline.executors import LocalWorkers, affordable_workers, in_order
+from boss_data.pipeline.executors import affordable_workers, in_order
 from boss_data.pipeline.inspection import Inspector
-from boss_data.pipeline.parts import PartStore, render_part
+from boss_data.pipeline.items import Item
+from boss_data.pipeline.jobs import Job, JobWorkers, Workers
+from boss_data.pipeline.parts import PartStore, Receipt, render_part
 from boss_data.pipeline.planning import chunks, planned_items
 from boss_data.pipeline.progress import showing_progress
 from boss_data.pipeline.render import render_chunk
 from boss_data.pipeline.staging import Stage
+from boss_data.speech.devices import machine
 
 CHUNKS_AHEAD = 4  # for each worker, so that one long chunk does not idle the rest
 
 
-def fill(stage: Stage, builder: Builder, inspector: Inspector, store: PartStore | None, progress_bar: bool) -> None:
-    whisper, total = inspector.whisper, sum(count.planned for count in stage.counts.values())
-    affordable = 1 if whisper and whisper.device != "cpu" else affordable_workers(bool(whisper), builder.worker_bytes)
-    workers = builder.workers or builder.max_workers() or affordable
+def fill(
+    stage: Stage, builder: Builder, inspector: Inspector, store: PartStore | None, cluster: Workers | None, bar: bool
+) -> None:
     size = inspector.batch_size(builder.chunk_size())
-    progress = showing_progress(builder.name, total, bar=progress_bar, unit=builder.unit)
-    with LocalWorkers(workers) as executor, progress as advance:
+    total = sum(count.planned for count in stage.counts.values())
+    with (
+        nullcontext(cluster) if cluster else _here(builder, inspector) as workers,
+        showing_progress(builder.name, total, bar=bar, unit=builder.unit) as advance,
+    ):
         if store is None:
-            jobs = chunks(builder, size)
-            rendered = in_order(executor, partial(render_chunk, inspector), jobs, workers * CHUNKS_AHEAD)
+            jobs = (Job(partial(render_chunk, inspector), inspector, chunk) for chunk in chunks(builder, size))
+            rendered = in_order(workers.start, jobs, lambda: workers.count * CHUNKS_AHEAD)
             stage.write(chain.from_iterable(rendered), advance)
             return
-        render = partial(render_part, inspector, stage.schema, size)
+
+        def job_of(folder: Path, items: Sequence[Item]) -> Job[Receipt]:
+            return Job(partial(render_part, inspector, stage.schema, size, folder), inspector, items)
+
         # A config at a time, so that only one's files are ever unpacked.
         for config, items in groupby(planned_items(builder), lambda item: item.config):
             groups = builder.parts(
                 items, {one.split: one.planned for one in stage.counts.values() if one.config == config}
             )
-            for part in store.parts(groups, executor, render, workers, partial(builder.unpack, config)):
+            for part in store.parts(groups, workers, job_of, partial(builder.unpack, config)):
                 advance(not part.reused, stage.adopt(part))
             shutil.rmtree(builder.spool, ignore_errors=True)
+
+
+def _here(builder: Builder, inspector: Inspector) -> JobWorkers:
+    devices = {*builder.devices(), *([inspector.whisper.device] if inspector.whisper else [])} - {"cpu"}
+    gpus = machine().gpus if "cuda" in devices else 0
+    usual = (gpus or 1) if devices else builder.max_workers()
+    return JobWorkers(
+        builder.workers or usual or affordable_workers(bool(inspector.whisper), builder.worker_bytes), gpus
+    )

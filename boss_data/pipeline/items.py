@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self
+from pathlib import Path
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
@@ -48,6 +49,13 @@ class FileClip(Protocol):
 
     def identity(self) -> str:
         """Name all that decides its audio, by content and not by place."""
+
+
+@runtime_checkable
+class ReadsFiles(Protocol):
+    """A clip or an edit that opens files. A cluster's worker must see them, or it would call them missing."""
+
+    def paths(self) -> Sequence[Path]: ...
 
 
 class Edit(Protocol):

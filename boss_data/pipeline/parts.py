@@ -8,7 +8,7 @@ import hashlib
 import shutil
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -24,11 +24,13 @@ from boss_data.manifests.shards import Rejection, ShardWriter
 from boss_data.pipeline.executors import in_order
 from boss_data.pipeline.inspection import Inspector
 from boss_data.pipeline.items import FileClip, Item
+from boss_data.pipeline.jobs import Job, Workers
 from boss_data.pipeline.render import render_chunk
 
 # Raise this when the same items would give other rows: a change to decoding, to a check or to a fingerprint.
 PART_VERSION = 1
 FEWEST_ROWS, MOST_ROWS, MOST_PARTS = 128, 4_096, 32
+MOST_READERS = 32
 
 
 class Receipt(BaseModel):
@@ -67,9 +69,8 @@ class PartStore:
     def parts(
         self,
         groups: Iterable[list[Item]],
-        executor: Executor,
-        render: Callable[[Path, Sequence[Item]], Receipt],
-        workers: int,
+        workers: Workers,
+        job_of: Callable[[Path, Sequence[Item]], Job[Receipt]],
         unpack: Callable[[], None],
     ) -> Iterator[Part]:
         """Yield each group's part in order. `unpack` is called before the first that must be rendered."""
@@ -81,16 +82,18 @@ class PartStore:
             files = [self.folder / key / shard.path for shard in job.result().shards]
             return Part(first.config, first.split, job.result(), files, reused=False)
 
-        readers = ThreadPoolExecutor(workers)
+        readers = ThreadPoolExecutor(threads := min(workers.count, MOST_READERS))
         try:
-            for items, key, audio, found in in_order(readers, self._look_up, groups, workers):
+            for items, key, audio, found in in_order(
+                lambda group: readers.submit(self._look_up, group), groups, lambda: threads
+            ):
                 self.keys.add(key)
                 self.audio.update(audio)
                 if not found and not unpacked:
                     unpack()
                     unpacked = True
-                under_way.append((items[0], key, found or executor.submit(render, self.folder / key, items)))
-                if len(under_way) > 2 * workers:
+                under_way.append((items[0], key, found or workers.start(job_of(self.folder / key, items))))
+                if len(under_way) > 2 * workers.count:
                     yield finished(*under_way.popleft())
         finally:
             readers.shutdown(cancel_futures=True)
@@ -101,9 +104,9 @@ class PartStore:
         """After a commit, keep only the receipts of this build. Their shards are the dataset's now."""
         for path in list(self.folder.glob("*")):
             if path.is_dir():
-                shutil.rmtree(path)
+                shutil.rmtree(path, ignore_errors=True)  # a stopped build's cluster may still be writing
             elif path.stem not in self.keys:
-                path.unlink()
+                path.unlink(missing_ok=True)
 
     def _look_up(self, items: list[Item]) -> tuple[list[Item], str, bytes, Part | None]:
         audio = hashlib.sha256("".join(cast(FileClip, item.audio).identity() for item in items).encode()).digest()
@@ -130,8 +133,7 @@ def grouped(items: Iterable[Item], planned: Mapping[str, int]) -> Iterator[list[
 
 
 def render_part(inspector: Inspector, schema: pa.Schema, size: int, folder: Path, items: Sequence[Item]) -> Receipt:
-    """A worker's job. The receipt is written last, so a part that has one is whole."""
-    shutil.rmtree(folder, ignore_errors=True)
+    """The receipt is written last, so a part that has one is whole. A cluster may run this twice at once."""
     writer = ShardWriter(folder, items[0].config, items[0].split, schema)
     rejections, fingerprints, seconds, retried = [], bytearray(), 0.0, Counter[str]()
     with closing(writer):

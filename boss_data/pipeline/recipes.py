@@ -11,6 +11,10 @@ from boss_data.errors import BossDataError, first_few
 from boss_data.files import user_path
 from boss_data.manifests.manifest import FORMAT, MANIFEST, Manifest, read_manifest
 from boss_data.pipeline.builder import Builder
+from boss_data.pipeline.casting import names_built_in_voices
+from boss_data.pipeline.cluster_options import ClusterOptions
+from boss_data.pipeline.options import flag_of
+from boss_data.plugins import spelt
 
 MAX_RECIPE_BYTES = 1_000_000
 
@@ -24,9 +28,16 @@ class Recipe:
 
     def options_for(self, builder: type[Builder]) -> dict[str, Any]:
         """Give the options, with relative paths counted from the recipe's folder."""
+        if remote := [key for key in self.options if key in ClusterOptions.model_fields]:
+            raise BossDataError(
+                f"A cluster runs code, so a recipe may not name one. Give --{flag_of(remote[0])} with the command."
+            )
         paths = builder.path_options()
-        if isinstance(model := self.options.get("asr_model"), str) and self._find(user_path(model)).is_dir():
-            paths.add("asr_model")  # otherwise it is a name on the Hub
+        for key in ("asr_model", "voices", *(["model"] if spelt(str(self.options.get("engine"))) != "server" else [])):
+            # Otherwise it is a name or a number.
+            typed = self.options.get(key)
+            if isinstance(typed, str) and not names_built_in_voices(typed) and self._find(user_path(typed)).exists():
+                paths.add(key)
         return {
             key: self._find(user_path(value)) if key.rstrip("_") in paths and isinstance(value, str) else value
             for key, value in self.options.items()

@@ -44,6 +44,9 @@ class AudioFile:
             content = fault.check
         return f"{content} {self.name} {self.sample_rate} {self.syllables} {self.listed_seconds}\n"
 
+    def paths(self) -> list[Path]:
+        return [self.folder / self.name]
+
     def _content(self) -> bytes:
         return read_content(self.folder / self.name, LONGEST_SECONDS)
 

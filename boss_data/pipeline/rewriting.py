@@ -10,7 +10,8 @@ from boss_data.manifests.manifest import Input
 from boss_data.pipeline.cache import ClipCache
 from boss_data.pipeline.executors import in_order
 from boss_data.qc import rewrites
-from boss_data.sources.chat import BadRequest, ChatServer
+from boss_data.sources.chat import ChatServer
+from boss_data.sources.http import BadRequest
 from boss_data.sources.texts import CHITCHAT_BANK, read_sentences
 from boss_data.speech.phonology.markup import without_pinyin, without_readings
 
@@ -52,12 +53,14 @@ class Rewriter:
             showing_progress("rewriting", len(wanted), bar=False, unit="texts") as advance,
         ):
             try:
-                replies = in_order(pool, lambda one: self._rewrite(*one, openings[one[1]]), wanted, 8 * AT_ONCE)
+                replies = in_order(
+                    lambda one: pool.submit(self._rewrite, *one, openings[one[1]]), wanted, lambda: 8 * AT_ONCE
+                )
                 for request, (wording, asked) in zip(wanted, replies, strict=True):
                     self.wordings[request] = wording
                     advance(asked)
             except BaseException:
-                self.server.stopped.set()
+                self.server.client.stopped.set()
                 pool.shutdown(cancel_futures=True)
                 raise
 
@@ -87,7 +90,7 @@ class Rewriter:
             if not (fault := self._fault(plain, wording, dialect) if reply.finished else "was cut off"):
                 self.cache.put(key, wording.encode())
                 return wording, True
-            if self.server.stopped.is_set():
+            if self.server.client.stopped.is_set():
                 break
             # Asked the same again, a server that does not sample would answer the same.
             again = {"role": "user", "content": f"不对。只输出这一句的方言说法，数字不变，不要别的话：{plain}"}

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from boss_data.audio import codec
 from boss_data.errors import ItemFault, UsageError
-from boss_data.files import write_whole
+from boss_data.files import user_path, write_whole
 from boss_data.pipeline.builder import usual_rate
 from boss_data.pipeline.cache import ClipCache
+from boss_data.pipeline.casting import Casting
+from boss_data.pipeline.engine_options import EngineOptions
 from boss_data.pipeline.executors import LocalWorkers
 from boss_data.pipeline.speak import Speak
 from boss_data.qc import signal
 from boss_data.speech.dialects import dialect_named
 from boss_data.speech.engine import Line
-from boss_data.speech.voices import voice_named
 
 CONTAINERS = {".wav": "WAV", ".flac": "FLAC"}
 
@@ -21,19 +23,18 @@ CONTAINERS = {".wav": "WAV", ".flac": "FLAC"}
 @dataclass(frozen=True)
 class Spoken:
     path: Path
-    pronunciation: str
+    pronunciation: str | None  # None if the engine does not tell
     duration: float
 
 
 def speak_to_file(
-    text: str, dialect: str, out: Path, voice: str, sample_rate: int, device: str, model: Path | None
+    text: str, dialect: str, out: Path, voice: str | None, sample_rate: int, device: str, options: dict[str, Any]
 ) -> Spoken:
-    line = Line(text, dialect_named(dialect).name, voice_named(voice))
+    dialect, voices = dialect_named(dialect).name, options.pop("voices", None)
     if (container := CONTAINERS.get(out.suffix.lower())) is None:
         raise UsageError(f"--out {out} must end in .wav or .flac.")
-    from boss_data.speech.kokoro.engine import Kokoro
-
-    engine = Kokoro.choose(usual_rate(sample_rate), device, model=model)
+    engine = EngineOptions.model_validate(options).chosen_engine(usual_rate(sample_rate), device)
+    line = Line(text, dialect, Casting(engine, user_path(voices) if voices else "", 1).one(voice, dialect))
     script = engine.script(line)  # a text that cannot be read should not wait for a download
     engine.fetch()
     # In a worker, for the clip may later be a row and must have a row's bytes.

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -18,14 +17,14 @@ from boss_data.speech.engine import Engine, Line, Script, Speech
 @dataclass(frozen=True)
 class Speak:
     line: Line
-    engine: Engine[Any]
+    engine: Engine
     cache: ClipCache
     fact: str | None = None
 
     @classmethod
     def render(cls, clips: Sequence["Speak"]) -> list[Rendered | ItemFault]:
         results: dict[int, Rendered | ItemFault] = {}
-        unspoken: dict[Engine[Any], dict[int, Script]] = defaultdict(dict)
+        unspoken: dict[Engine, dict[int, Script]] = defaultdict(dict)
         for index, clip in enumerate(clips):
             try:
                 script = clip.engine.script(clip.line)
@@ -40,7 +39,7 @@ class Speak:
             indexes = list(scripts)
             for position, speech in engine.speak(list(scripts.values())):
                 index = indexes[position]
-                results[index] = clips[index]._keep(speech, scripts[index])
+                results[index] = speech if isinstance(speech, ItemFault) else clips[index]._keep(speech, scripts[index])
         return [results[index] for index in range(len(clips))]
 
     def _keep(self, speech: Speech, script: Script) -> Rendered | ItemFault:
@@ -49,8 +48,9 @@ class Speak:
         except ItemFault as fault:
             return fault
         rhymes = json.dumps(None if speech.rhymes is None else speech.rhymes.round(4).tolist())
-        stored = rhymes.encode() + b"\n" + flac
-        self.cache.put(script.key, stored)
+        # Another build may have spoken it meanwhile, and a server or a GPU never says it quite the same.
+        if not (stored := self.cache.get(script.key)):
+            self.cache.put(script.key, stored := rhymes.encode() + b"\n" + flac)
         return self._rendered(stored, script, reused=False)
 
     def _rendered(self, stored: bytes, script: Script, *, reused: bool) -> Rendered:

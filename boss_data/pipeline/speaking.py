@@ -1,71 +1,66 @@
 """What the builders that synthesise speech share."""
 
-import re
+import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Literal
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from boss_data.errors import UsageError
-from boss_data.files import sha256_of
-from boss_data.manifests.manifest import Input, SpeechModel
+from boss_data.manifests.manifest import Input, SpeechModel, Terms
 from boss_data.manifests.schema import TEXT, Column
-from boss_data.pipeline.builder import Builder, UserPath
+from boss_data.manifests.terms import spoken_terms
+from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.cache import ClipCache
+from boss_data.pipeline.casting import Casting, recordings_or_names
+from boss_data.pipeline.engine_options import EngineOptions
 from boss_data.pipeline.executors import WORKER_BYTES
 from boss_data.pipeline.items import Alternate, Item, Turn
 from boss_data.pipeline.speak import Speak
 from boss_data.qc import signal, tones
 from boss_data.qc.asr import judgement
-from boss_data.speech.dialects import DIALECTS
+from boss_data.speech.dialects import DIALECTS, MANDARIN
 from boss_data.speech.engine import Engine, Line
+from boss_data.speech.engines import refuse_unspoken
 from boss_data.speech.phonology.markup import without_readings
-from boss_data.speech.voices import (
-    ADULT,
-    AGED_VOICE_TABLE,
-    VOICE_TABLE,
-    Voice,
-    built_in_voices,
-    draw_pool,
-    stand_ins,
-    take_turns,
-    voice_named,
-)
+from boss_data.speech.voices import Voice, stand_ins, take_turns
 
 SPEECH_COLUMNS = [
-    Column("speaker_sex", TEXT, "`female` or `male`, as the voice was designed"),
+    Column("speaker_sex", TEXT, "`female` or `male`, as the voice was designed or labelled; null if unknown"),
     Column("engine", TEXT, "The engine that spoke the row"),
-    Column("pronunciation", TEXT, "IPA, a space between syllables, each ending in its Chao tone digits"),
+    Column(
+        "pronunciation",
+        TEXT,
+        "IPA, a space between syllables, each ending in its Chao tone digits; null if the engine does not tell",
+    ),
     Column("text_origin", TEXT, "`model-written`, `user`, or `rewritten` by a chat model"),
 ]
 USUAL_REJECTED_SHARE, USUAL_REJECTED_ROWS = 0.1, 5
 TRIES = 3
 
 
-def _comma_separated(given: Any) -> Any:
-    return ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given) if type(given) is int else given
-
-
-Voices = Annotated[str, BeforeValidator(_comma_separated)]
+Voices = Annotated[Path | str, BeforeValidator(recordings_or_names)]
 
 
 def voices_option(default: int) -> Any:
     return Field(
-        str(default), title="N|NAMES", description="The size of each pool of voices, or voices by name: f01,m07."
+        str(default),
+        title="N|NAMES|DIR",
+        description="The size of each pool of voices, voices by name (f01,m07), or recordings or a dataset to clone.",
     )
 
 
-class SpeakingBuilder(Builder):
+class SpeakingBuilder(EngineOptions, Builder):
     worker_bytes: ClassVar[int] = WORKER_BYTES
     balance_columns: ClassVar[tuple[str, ...]] = ("speaker", "speaker_sex")
 
     asr: bool = Field(True, description="Have Whisper hear each clip, and retry those it mishears. Default: on.")
-    engine: Literal["kokoro"] = Field("kokoro", description="The speech engine.")
-    model: UserPath | None = Field(
-        None, title="DIR", description="A folder holding the model, instead of downloading it."
-    )
     voices: Voices = voices_option(30)
+    pool: int | None = Field(None, ge=1, title="N", description="The size of each pool drawn from --voices DIR.")
+    borrow_voices: bool = Field(False, description="Where --voices DIR has no speaker of a dialect, clone its others.")
     max_rejected: float | None = Field(
         None,
         ge=0,
@@ -74,17 +69,25 @@ class SpeakingBuilder(Builder):
         description="The share of a config that may be rejected. Default: 0.1, or five rows.",
     )
 
+    @model_validator(mode="after")
+    def _options_of_recordings(self) -> Self:
+        if (self.pool or self.borrow_voices) and not isinstance(self.voices, Path):
+            raise UsageError("--pool and --borrow-voices apply to recordings. Give --voices their folder.")
+        return self
+
     @cached_property
-    def speech_engine(self) -> Engine[Any]:
-        from boss_data.speech.kokoro.engine import Kokoro
+    def speech_engine(self) -> Engine:
+        return self.chosen_engine(self.sample_rate, self.device, self.batch_size, self.seed)
 
-        return Kokoro.choose(self.sample_rate, self.device, self.batch_size, self.model)
+    def parts_to_cast(self) -> Sequence[tuple[str, str | None]]:
+        """List the dialect and age of each pool of voices."""
+        return [(MANDARIN, None)]
 
-    def voice_turns(self, scope: str, age: str | None = None) -> Iterator[list[Voice]]:
+    def voice_turns(self, dialect: str, age: str | None = None) -> Iterator[list[Voice]]:
         """Yield the voices of a seeded pool, evenly and without end. Each comes with its stand-ins."""
-        pool, for_stand_ins = self._pool(scope, age), self.rng("stand-ins", scope)
-        for voice in take_turns(pool, self.rng("turns", scope)):
-            yield [voice, *stand_ins(voice, pool, for_stand_ins)[: TRIES - 1]]
+        pool, for_stand_ins = self._pools[dialect, age], self.rng("stand-ins", age or dialect)
+        for voice in take_turns(pool, self.rng("turns", age or dialect)):
+            yield [voice, *stand_ins(voice, pool, for_stand_ins), *[voice] * TRIES * self.speech_engine.varies][:TRIES]
 
     def spoken_item(
         self,
@@ -102,16 +105,17 @@ class SpeakingBuilder(Builder):
         `history` has each earlier turn's text, and the fact that must be heard in it, if any.
         """
 
-        def said(words: str, voice: Voice, fact: str | None = None) -> Speak:
-            return Speak(Line(words, dialect, voice), self.speech_engine, self._cache, fact)
+        def said(words: str, turn: int, fact: str | None = None) -> Speak:
+            line = Line(words, dialect, voices[turn], take=voices[:turn].count(voices[turn]))
+            return Speak(line, self.speech_engine, self._cache, fact)
 
         first, *others = (
             Alternate(
                 {"speaker": voice.name},
-                said(text, voice),
-                [Turn(without_readings(words), said(words, voice, fact)) for words, fact in history],
+                said(text, turn),
+                [Turn(without_readings(words), said(words, turn, fact)) for words, fact in history],
             )
-            for voice in voices
+            for turn, voice in enumerate(voices)
         )
         columns = {
             **own,
@@ -124,24 +128,47 @@ class SpeakingBuilder(Builder):
         }
         return Item(id, config, "test", columns, first.audio, others, first.history)
 
-    def inputs(self) -> list[Input]:
-        tables = {"voices": VOICE_TABLE} | ({"aged voices": AGED_VOICE_TABLE} if self.has_aged_voices() else {})
-        return [Input(role=role, name=table.name, sha256=sha256_of(table)) for role, table in tables.items()]
+    def recipe_options(self, *, public: bool = False) -> dict[str, Any]:
+        options = super().recipe_options(public=public)
+        return options | (self.hidden_server() if public else {})
 
-    def has_aged_voices(self) -> bool:
-        return any(voice.ageing for voice in self._pool("", None))
+    def inputs(self) -> list[Input]:
+        if not isinstance(self.voices, Path):
+            return self.speech_engine.inputs(self._cast)
+        digest, place = hashlib.sha256(repr(self._cast).encode()).hexdigest(), self.voices.absolute()
+        return [Input(role="voices", name=place.resolve().name, sha256=digest, path=str(place))]
+
+    def terms_of(self, text_license: str) -> Terms:
+        cloned = {voice.prompt.license for voice in self._cast if voice.prompt}
+        terms, prompts = spoken_terms(text_license, [*self.speech_engine.licenses(), *cloned]), self._casting.prompts
+        terms.audio_shareable &= prompts is None or prompts.shareable
+        return terms
+
+    def speech_provenance(self) -> list[str]:
+        prompts = self._casting.prompts
+        return [
+            *self.speech_engine.provenance(),
+            *([f"The voices are cloned from {prompts.origin}."] if prompts else []),
+        ]
+
+    def speech_limits(self, dialects: Sequence[str] = ()) -> list[str]:
+        return [*self.speech_engine.limits(dialects, self._cast), *self._casting.limits()]
 
     def columns(self) -> Sequence[Column]:
         return [*super().columns(), *SPEECH_COLUMNS]
 
     def checks(self) -> Sequence[str]:
-        return ["reading", *super().checks(), *signal.SYNTHESIS_CHECKS, tones.CHECK, *([judgement.CHECK] * self.asr)]
+        hearing = [*[tones.CHECK] * self.speech_engine.tells_pronunciation, *[judgement.CHECK] * self.asr]
+        return [*self.speech_engine.checks, *super().checks(), *signal.SYNTHESIS_CHECKS, *hearing]
 
     def not_checked(self, configs: Collection[str]) -> Sequence[str]:
+        dialects = [dialect for dialect in DIALECTS if dialect in configs and dialect != MANDARIN]
+        toneless = [] if self.speech_engine.tells_pronunciation else dialects
+        gaps = [f"whether the {dialect} clips sound like that dialect, and not like Mandarin" for dialect in toneless]
         if not self.asr:
-            return ["whether a recogniser hears the text in each clip"]
-        unheard = [dialect for dialect, limit in judgement.LIMITS.items() if limit is None and dialect in configs]
-        return [f"whether the {dialect} clips say their text, for Whisper is no judge of it" for dialect in unheard]
+            return [*gaps, "whether a recogniser hears the text in each clip"]
+        unheard = [dialect for dialect in dialects if judgement.LIMITS[dialect] is None]
+        return [*gaps, *(f"whether the {one} clips say their text, for Whisper is no judge of it" for one in unheard)]
 
     def models(self) -> list[SpeechModel]:
         return [self.speech_engine.model]
@@ -153,25 +180,37 @@ class SpeakingBuilder(Builder):
         return self.speech_engine.lines_at_once
 
     def max_workers(self) -> int | None:
-        return self.speech_engine.max_workers
+        return None if self.asr else self.speech_engine.max_workers
+
+    def versions(self) -> dict[str, str]:
+        return {library: metadata.version(library) for library in self.speech_engine.libraries}
+
+    def runs_models(self) -> bool:
+        return True
+
+    def devices(self) -> Collection[str]:
+        return [self.speech_engine.runs_on]
 
     def allowed_rejections(self, planned: int) -> float:
         if self.max_rejected is not None:
             return round(self.max_rejected * planned, 6)
         return max(USUAL_REJECTED_SHARE * planned, USUAL_REJECTED_ROWS)
 
-    def _pool(self, scope: str, age: str | None) -> list[Voice]:
-        if self.voices.isdecimal():
-            return draw_pool(int(self.voices), self.rng("pool", scope), age or ADULT)
-        if re.search(r"[/\\]", self.voices):
-            raise UsageError(
-                f"--voices names recordings, and the {self.engine} engine cannot clone a voice. Give the size of a "
-                "pool, or built-in voices by name."
-            )
-        named = dict.fromkeys(voice_named(name) for name in self.voices.split(","))
-        if not (pool := [voice for voice in named if age in (None, voice.age)]):
-            raise UsageError(f"--voices has no {age} voice. Add one, such as {next(iter(built_in_voices(str(age))))}.")
-        return pool
+    @cached_property
+    def _casting(self) -> Casting:
+        usual = int(type(self).model_fields["voices"].default)
+        return Casting(self.speech_engine, self.voices, usual, self.pool, self.borrow_voices, self.license)
+
+    @cached_property
+    def _pools(self) -> dict[tuple[str, str | None], list[Voice]]:
+        parts = self.parts_to_cast()
+        for dialect, _ in parts:
+            refuse_unspoken(self.speech_engine, dialect)
+        return {(one, age): self._casting.pool(one, age, self.rng("pool", age or one)) for one, age in parts}
+
+    @cached_property
+    def _cast(self) -> list[Voice]:
+        return [voice for pool in self._pools.values() for voice in pool]
 
     @cached_property
     def _cache(self) -> ClipCache:

@@ -10,9 +10,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from boss_data.errors import BossDataError
 from boss_data.manifests.manifest import Shard
 from boss_data.manifests.rows import Rows
 from boss_data.manifests.shards import Rejection, ShardWriter, numbered
+from boss_data.pipeline.jobs import CRASH_CHECK, MOST_CRASHES
 from boss_data.pipeline.parts import Part
 from boss_data.pipeline.planning import Counts
 from boss_data.pipeline.render import Row
@@ -23,7 +25,7 @@ class Stage:
         self.folder, self.schema, self.counts = folder, schema, counts
         self.rejections: list[Rejection] = []
         self.retried = Counter[str]()
-        self.reused = 0
+        self.reused = self._crashes = 0
         self._shards: dict[tuple[str, str], list[Shard]] = {}
         self._fingerprints: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
 
@@ -103,3 +105,9 @@ class Stage:
     def _reject(self, rejection: Rejection) -> None:
         self.counts[rejection.config, rejection.split].rejected += 1
         self.rejections.append(rejection)
+        self._crashes += rejection.check == CRASH_CHECK
+        if self._crashes > MOST_CRASHES:
+            raise BossDataError(
+                f"More than {MOST_CRASHES} items crash their worker, the last {rejection.id}, so the fault is hardly "
+                "theirs. Check the model and the libraries. Finished clips are kept."
+            )

@@ -1,22 +1,60 @@
 """Choose where the models run."""
 
-import torch
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 from boss_data.errors import UsageError
 
 
-def choose_device(name: str) -> str:
+@dataclass(frozen=True)
+class Machine:
+    gpus: int
+    has_mps: bool
+    cpu: str  # its widest vector instructions
+    has_bfloat16: bool
+
+    @classmethod
+    def here(cls) -> "Machine":
+        import torch
+
+        gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+        cpu, has_bfloat16 = torch.backends.cpu.get_cpu_capability(), torch.cpu.get_capabilities().get("avx512_bf16")
+        return cls(gpus, torch.backends.mps.is_available(), cpu.lower(), bool(has_bfloat16))
+
+    def kind(self, device: str) -> str:
+        """Name what decides how it rounds, when asked for this device."""
+        return "cuda" if self.gpus and device.lower() != "cpu" else f"cpu-{self.cpu}{'-bf16' * self.has_bfloat16}"
+
+
+_elsewhere = ContextVar[Machine | None]("elsewhere", default=None)
+
+
+def machine() -> Machine:
+    """Give the one on which the models will run."""
+    return _elsewhere.get() or Machine.here()
+
+
+@contextmanager
+def choosing_for(workers: Machine | None) -> Iterator[None]:
+    token = _elsewhere.set(workers)
+    try:
+        yield
+    finally:
+        _elsewhere.reset(token)
+
+
+def choose_device(typed: str) -> str:
     """Turn "auto", "cpu", "mps", "cuda" or "cuda:N" into a device that is present."""
-    present = [
-        *(["cuda"] if torch.cuda.is_available() else []),
-        *(["mps"] if torch.backends.mps.is_available() else []),
-        "cpu",
-    ]
-    present += [f"cuda:{index}" for index in range(torch.cuda.device_count() if "cuda" in present else 0)]
+    found, name = machine(), typed.lower()
+    present = [*["cuda"] * bool(found.gpus), *["mps"] * found.has_mps, "cpu"]
+    present += [f"cuda:{index}" for index in range(found.gpus)]
     if name == "auto":
         return present[0]
     if name not in present:
-        raise UsageError(f'This machine has no device "{name}" that torch can use. It has {", ".join(present)}.')
+        place = "The cluster's worker" if _elsewhere.get() else "This machine"
+        raise UsageError(f'{place} has no device "{name}" that torch can use. It has {", ".join(present)}.')
     return name
 
 
@@ -27,4 +65,4 @@ def usual_batch_size(device: str) -> int:
 
 def describe_device(device: str) -> str:
     """Name the class of a device, whose members round alike."""
-    return f"cpu-{torch.backends.cpu.get_cpu_capability().lower()}" if device == "cpu" else device.partition(":")[0]
+    return f"cpu-{machine().cpu}" if device == "cpu" else device.partition(":")[0]

@@ -25,6 +25,15 @@ DIALECTS = {
         Dialect(MANDARIN, "cmn", "普通话", reads_pinyin=True),
     )
 }
+_DIALECT_OF = {dialect.language: name for name, dialect in DIALECTS.items()}
+
+
+def dialect_of(language: str | None) -> str | None:
+    """Name the variety of Chinese that a BCP 47 tag stands for, if any."""
+    first, *rest = (tag := (language or "").lower()).split("-")
+    if first == "zh":
+        return "cantonese" if {"hk", "mo", "yue"} & set(rest) else MANDARIN
+    return _DIALECT_OF.get(tag) or _DIALECT_OF.get(first)
 
 
 def dialect_named(name: str) -> Dialect:

@@ -48,11 +48,12 @@ def test_a_users_words_stay_text():
 @pytest.mark.parametrize(
     ("text", "model", "expected"),
     [
-        ("CC BY 4.0", "apache-2.0", ("cc-by-4.0", True, True)),
-        ("CC0", "apache-2.0", ("cc0-1.0", True, True)),
-        ("cc-by-nd-4.0", "apache-2.0", ("cc-by-nd-4.0", False, False)),
-        ("Lab use only", "apache-2.0", ("Lab use only", False, False)),
-        ("MIT", "unknown", ("unknown", True, False)),
+        ("CC BY 4.0", [], ("cc-by-4.0", True, True)),
+        ("CC0", [], ("cc0-1.0", True, True)),
+        ("cc-by-nd-4.0", [], ("cc-by-nd-4.0", False, False)),
+        ("Lab use only", ["mit"], ("Lab use only AND mit", False, False)),
+        ("MIT", ["cc-by-nc-4.0"], ("cc-by-nc-4.0 AND mit", True, True)),
+        ("MIT", ["unknown"], ("mit AND unknown", True, False)),
     ],
 )
 def test_only_known_terms_count_as_shareable(text, model, expected):
@@ -70,5 +71,5 @@ def test_only_known_terms_count_as_shareable(text, model, expected):
     ],
 )
 def test_mixed_audio_has_every_licence_and_the_strictest_terms(text, sounds, license, shareable):
-    terms = with_audio_under(spoken_terms(text, "apache-2.0"), sounds)
+    terms = with_audio_under(spoken_terms(text, []), sounds)
     assert (terms.license, terms.text_shareable, terms.audio_shareable) == (license, True, shareable)

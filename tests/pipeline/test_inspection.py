@@ -13,7 +13,7 @@ from boss_data.pipeline.inspection import Inspector
 from boss_data.qc.asr.checkpoint import DEFAULT_MODEL
 from boss_data.qc.asr.judgement import LIMITS, Expected, judge
 from boss_data.qc.asr.whisper import Whisper
-from boss_data.speech.voices import voice_named
+from boss_data.speech.kokoro.voices import voice_named
 
 
 @pytest.fixture(scope="module")

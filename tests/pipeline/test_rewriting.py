@@ -13,7 +13,7 @@ from boss_data.builders import DialectAqa
 from boss_data.errors import BossDataError
 from boss_data.pipeline.cache import ClipCache
 from boss_data.pipeline.rewriting import Rewriter
-from boss_data.sources import chat
+from boss_data.sources import chat, http
 
 KEY = "sk-not-a-real-key"
 TEXT, WORDING = "我买了三个苹果。", "俺买了仨苹果。"
@@ -43,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(chat, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(http, "FIRST_WAIT_SECONDS", 0.001)
     monkeypatch.setenv(chat.KEY_VARIABLE, KEY)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -108,7 +108,7 @@ def test_a_reason_never_quotes_the_key_or_the_address(server, rewrite):
 
 
 def test_a_failure_that_passes_is_waited_out(server, rewrite, monkeypatch):
-    monkeypatch.setattr(chat, "REPLY_SECONDS", 0.3)
+    monkeypatch.setattr(http, "REPLY_SECONDS", 0.3)
     server.script = [(429, "", ("Retry-After", "0.2")), (503, ""), "stall", "half", (200, "<html>")]
     assert rewrite() == [WORDING]
     assert server.asked[1]["at"] - server.asked[0]["at"] >= 0.2
@@ -137,7 +137,7 @@ def test_a_failing_server_stops_the_build_and_rejects_nothing(server, rewrite, a
 
 @pytest.mark.parametrize("typed", ["", "/", "/v1/", "/v1/chat/completions"])
 def test_an_address_is_taken_as_people_copy_it(typed):
-    assert chat.server_address(f"http://127.0.0.1:8000{typed}") == "http://127.0.0.1:8000/v1"
+    assert chat.CHAT.address(f"http://127.0.0.1:8000{typed}") == "http://127.0.0.1:8000/v1"
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_an_address_is_taken_as_people_copy_it(typed):
 )
 def test_an_address_that_is_none_or_holds_a_secret_is_refused(typed):
     with pytest.raises(boss_data.UsageError) as raised:
-        chat.server_address(typed)
+        chat.CHAT.address(typed)
     assert KEY not in str(raised.value)
 
 

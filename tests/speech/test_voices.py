@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boss_data.errors import UsageError
-from boss_data.speech.voices import built_in_voices, draw_pool, take_turns, voice_named
+from boss_data.pipeline.casting import Casting
+from boss_data.speech.kokoro.voices import built_in_voices, voice_named
+from boss_data.speech.voices import one_round, take_turns
 
 
 def test_the_table_has_eighty_different_voices_half_of_each_sex():
@@ -19,7 +21,7 @@ def test_the_table_has_eighty_different_voices_half_of_each_sex():
 
 @given(st.integers(1, 40), st.integers(0, 300), st.integers())
 def test_every_prefix_is_even_by_voice_and_sex(pairs, rows, seed):
-    pool = draw_pool(2 * pairs, Random(seed))
+    pool = one_round(list(built_in_voices().values()), Random(seed))[: 2 * pairs]
     turns = list(islice(take_turns(pool, Random(seed)), rows))
     uses = [sum(turn is voice for turn in turns) for voice in pool]
     assert (sum(uses), len({voice.name for voice in pool})) == (rows, 2 * pairs)
@@ -28,11 +30,11 @@ def test_every_prefix_is_even_by_voice_and_sex(pairs, rows, seed):
 
 
 @pytest.mark.parametrize("age", ["child", "elderly"])
-def test_other_ages_have_twelve_voices_that_no_adult_pool_draws(age):
+def test_other_ages_have_twelve_voices_that_no_adult_pool_draws(age, engine):
     voices = built_in_voices(age).values()
     assert Counter(voice.sex for voice in voices) == {"female": 6, "male": 6}
     assert len({voice.timbre for voice in voices}) == 12
-    assert not set(voices) & set(draw_pool(80, Random(0)))
+    assert not set(voices) & set(Casting(engine, "80", 30).pool("mandarin", None, Random(0)))
 
 
 def test_an_unknown_voice_names_the_known_ones():

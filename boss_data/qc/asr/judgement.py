@@ -8,7 +8,7 @@ import pyarrow as pa
 from boss_data.errors import ItemFault
 from boss_data.manifests.summary import MEASURED, NOT_JUDGED, PASSED
 from boss_data.qc.letters import letters_of
-from boss_data.speech.dialects import DIALECTS, MANDARIN
+from boss_data.speech.dialects import MANDARIN, dialect_of
 
 CHECK, FACT_CHECK = "asr", "fact"
 MEASUREMENTS = {
@@ -36,16 +36,7 @@ PROMPTS = {
     # Loose characters have it write by sound.
     "sichuanese": "四川话注音：我 果 诺 德 火 且 五 南 哦 你 傻 子 过 可 落 饿 月 学",
 }
-_DIALECT_OF = {dialect.language: name for name, dialect in DIALECTS.items()}
 _WHISPERS_CODES = {"fil": "tl", "nb": "no", "jv": "jw"}
-
-
-def dialect_of(language: str | None) -> str | None:
-    """Name the variety of Chinese that a BCP 47 tag stands for, if any."""
-    first, *rest = (tag := (language or "").lower()).split("-")
-    if first == "zh":
-        return "cantonese" if {"hk", "mo", "yue"} & set(rest) else MANDARIN
-    return _DIALECT_OF.get(tag) or _DIALECT_OF.get(first)
 
 
 @dataclass(frozen=True)

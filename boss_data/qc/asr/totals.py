@@ -5,7 +5,8 @@ from collections import Counter
 from boss_data.manifests.quality import Hearing
 from boss_data.manifests.rows import Rows
 from boss_data.manifests.summary import PASSED
-from boss_data.qc.asr.judgement import LIMITS, dialect_of
+from boss_data.qc.asr.judgement import LIMITS
+from boss_data.speech.dialects import dialect_of
 
 
 def hearing_totals(rows: Rows) -> list[Hearing]:

@@ -16,7 +16,7 @@ from boss_data.manifests.quality import Recogniser
 from boss_data.qc.asr.checkpoint import Checkpoint
 from boss_data.qc.asr.judgement import Ear
 from boss_data.speech.batching import Budget, in_batches
-from boss_data.speech.devices import choose_device, describe_device, usual_batch_size
+from boss_data.speech.devices import choose_device, describe_device, machine, usual_batch_size
 
 # Raise this when the same model would give other words for the same audio.
 HEARING_VERSION = 1
@@ -38,7 +38,7 @@ class Whisper:
 
     @classmethod
     def choose(cls, model: str, device: str = "auto", batch_size: int | None = None) -> "Whisper":
-        device = choose_device(device.lower())
+        device = choose_device(device)
         batch_size = batch_size or usual_batch_size(device)
         return cls(Checkpoint.find(model), device, _fastest_precision(device), batch_size)
 
@@ -108,7 +108,7 @@ def cut_at_pauses(samples: np.ndarray) -> list[np.ndarray]:
 
 def _fastest_precision(device: str) -> str:
     if device == "cpu":
-        return "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
+        return "bfloat16" if machine().has_bfloat16 else "float32"
     return "float16" if device.startswith("cuda") else "float32"
 
 

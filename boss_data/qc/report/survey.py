@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from boss_data.audio.level import FLOOR_DBFS
 from boss_data.manifests.rows import Row, Rows
 from boss_data.qc import signal, tones
-from boss_data.qc.asr.judgement import LIMITS, dialect_of
+from boss_data.qc.asr.judgement import LIMITS
+from boss_data.speech.dialects import dialect_of
 
 WORST_CLIPS = RANDOM_CLIPS = 10
 MOST_BINS = 40

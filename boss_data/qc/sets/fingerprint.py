@@ -23,7 +23,7 @@ LEAST_CORRELATION = 0.7
 
 _EDGES = np.round(np.geomspace(LOWEST_HERTZ, TOP_HERTZ, BANDS + 1) * FRAME / RATE).astype(int)
 _BINS = np.arange(_EDGES[0], _EDGES[-1])
-# A windowed Fourier transform of those bins alone, with real and imaginary parts side by side. It is quicker than an FFT.
+# A windowed Fourier transform of those bins alone, which is quicker than an FFT. Real and imaginary parts alternate.
 _WAVES = np.exp(-2j * np.pi * np.outer(np.arange(FRAME), _BINS) / FRAME) * np.hanning(FRAME)[:, None]
 _BASIS = _WAVES.astype(np.complex64).view(np.float32)
 _BANDS = np.equal.outer(np.searchsorted(_EDGES, _BINS.repeat(2), "right") - 1, np.arange(BANDS)).astype(np.float32)

@@ -2,28 +2,32 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
+from typing import ClassVar, Self, cast
 
 import numpy as np
 
 from boss_data.audio.level import levelled
 from boss_data.audio.resampling import resampled
-from boss_data.errors import BossDataError
-from boss_data.manifests.manifest import SpeechModel
+from boss_data.files import sha256_of, user_path
+from boss_data.manifests.manifest import Input, SpeechModel
 from boss_data.manifests.terms import UNKNOWN
 from boss_data.speech.devices import choose_device, describe_device, usual_batch_size
-from boss_data.speech.dialects import MANDARIN
-from boss_data.speech.engine import Line, Speech
-from boss_data.speech.kokoro import weights
+from boss_data.speech.dialects import DIALECTS, MANDARIN
+from boss_data.speech.engine import BATCHES_AT_ONCE, Engine, Line, Script, Setup, Speech
+from boss_data.speech.kokoro import card, weights
 from boss_data.speech.kokoro.network import Network, Synthesiser
 from boss_data.speech.kokoro.spelling import STRESS_SPELT, spell
 from boss_data.speech.kokoro.utterance import Sound, Utterance
 from boss_data.speech.kokoro.vocoder import SAMPLE_RATE
+from boss_data.speech.kokoro.voices import AGED_VOICE_TABLE, VOICE_TABLE, Blend, all_voices, voice_named
+from boss_data.speech.phonology.markup import without_readings
 from boss_data.speech.phonology.reader import pronounce
 from boss_data.speech.phonology.syllables import syllables_of, transcription
+from boss_data.speech.voices import ADULT, Voice
 
 # Raise this when the same utterances would give other samples. Changes to readings or spelling need no raise.
 SOUND_VERSION = 2
@@ -33,32 +37,28 @@ SPEEDS = {"sichuanese": 1.0}  # where weak syllables keep their length, that pac
 MANDARIN_OWN_PITCH = 0.45
 # By dialect: what is added to every voice's timbre to make it clearer there. scripts/tune_timbre.py finds one.
 TIMBRE_SHIFTS = Path(__file__).with_name("timbre_shifts.json")
-BATCHES_AT_ONCE = 4  # so that sorting by length has some choice
 
 
-@dataclass(frozen=True)
-class KokoroScript:
-    key: str
-    pronunciation: str
-    syllables: int
+@dataclass(frozen=True, kw_only=True)
+class KokoroScript(Script):
     utterances: tuple[Utterance, ...]
     formants: float
 
 
 @dataclass(frozen=True)
-class Kokoro:
+class Kokoro(Engine):
+    tells_pronunciation: ClassVar[bool] = True
+    varies: ClassVar[bool] = False
+
     weights: weights.Weights
     device: str
     batch_size: int
     sample_rate: int
 
     @classmethod
-    def choose(
-        cls, sample_rate: int, device: str = "auto", batch_size: int | None = None, model: Path | None = None
-    ) -> "Kokoro":
-        device = choose_device(device.lower())
-        batch_size = batch_size or usual_batch_size(device)
-        return cls(weights.Weights.of(model), device, batch_size, sample_rate)
+    def choose(cls, setup: Setup) -> Self:
+        device, model = choose_device(setup.device), user_path(setup.model) if setup.model else None
+        return cls(weights.Weights.of(model), device, setup.batch_size or usual_batch_size(device), setup.sample_rate)
 
     @property
     def half_precision(self) -> bool:
@@ -82,8 +82,35 @@ class Kokoro:
         return 1 if self.batch_size == 1 else self.batch_size * BATCHES_AT_ONCE
 
     @property
-    def max_workers(self) -> int | None:
-        return None if self.device == "cpu" else 1
+    def dialects(self) -> Collection[str]:
+        return DIALECTS
+
+    @property
+    def runs_on(self) -> str:
+        return self.device
+
+    def voices(self) -> list[Blend]:
+        return list(all_voices().values())
+
+    def voice_named(self, name: str) -> Blend:
+        return voice_named(name)
+
+    def licenses(self) -> Sequence[str]:
+        """Apache-2.0 puts no terms on what a model says."""
+        return [] if self.weights.sha256 == weights.SHA256 else [UNKNOWN]
+
+    def inputs(self, voices: Collection[Voice]) -> list[Input]:
+        tables = {"voices": VOICE_TABLE} | ({"aged voices": AGED_VOICE_TABLE} if _has_aged(voices) else {})
+        return [Input(role=role, name=table.name, sha256=sha256_of(table)) for role, table in tables.items()]
+
+    def provenance(self) -> list[str]:
+        return [*super().provenance(), card.BLENDS]
+
+    def limits(self, dialects: Collection[str], voices: Collection[Voice]) -> list[str]:
+        return [*[card.IMITATIONS] * _has_aged(voices), *card.limits([one for one in dialects if one != MANDARIN])]
+
+    def credit(self) -> list[str]:
+        return [card.CREDIT]
 
     def speech_origin(self, dialect: str) -> str:
         return "model" if dialect == MANDARIN else "rule-driven"
@@ -92,7 +119,7 @@ class Kokoro:
         self.weights.fetch()
 
     def script(self, line: Line) -> KokoroScript:
-        clauses, voice = pronounce(line.text, line.dialect), line.voice
+        clauses, voice = pronounce(line.text, line.dialect), cast(Blend, line.voice)
         timbre = np.add(voice.timbre, _timbre_shifts().get(line.dialect, 0)).tolist()
         style = (*timbre, *(voice.stress_manner if line.dialect in STRESS_SPELT else voice.manner))
         formants, tremor = astuple(voice.ageing) if voice.ageing else (1, 0)
@@ -110,9 +137,11 @@ class Kokoro:
         model, batched = self.model, self.batch_size > 1
         decisive = (SOUND_VERSION, model.sha256, model.device, model.precision, batched, self.sample_rate, utterances)
         key = hashlib.sha256(repr((*decisive, voice.ageing) if voice.ageing else decisive).encode()).hexdigest()
-        return KokoroScript(key, transcription(clauses), len(syllables_of(clauses)), utterances, formants)
+        told = without_readings(line.text), len(syllables_of(clauses)), transcription(clauses)
+        return KokoroScript(key, line, *told, utterances=utterances, formants=formants)
 
-    def speak(self, scripts: Sequence[KokoroScript]) -> Iterator[tuple[int, Speech]]:
+    def speak(self, scripts: Sequence[Script]) -> Iterator[tuple[int, Speech]]:
+        scripts = cast(Sequence[KokoroScript], scripts)
         places = [(index, part) for index, script in enumerate(scripts) for part in range(len(script.utterances))]
         parts: list[dict[int, Sound]] = [{} for _ in scripts]
         for position, sound in synthesiser(self).speak([scripts[index].utterances[part] for index, part in places]):
@@ -130,6 +159,10 @@ class Kokoro:
         return Speech(levelled(samples, self.sample_rate), rhymes / formants)
 
 
+def _has_aged(voices: Collection[Voice]) -> bool:
+    return any(voice.age != ADULT for voice in voices)
+
+
 @cache
 def _timbre_shifts() -> dict[str, list[float]]:
     return dict(json.loads(TIMBRE_SHIFTS.read_bytes()))
@@ -137,15 +170,10 @@ def _timbre_shifts() -> dict[str, list[float]]:
 
 @lru_cache(maxsize=1)
 def synthesiser(engine: Kokoro) -> Synthesiser:
-    from safetensors import SafetensorError
     from safetensors.torch import load_file
     from torchaudio.functional import resample
 
-    engine.fetch()
-    try:
-        network = Network.with_weights(load_file(engine.weights.converted))
-    except SafetensorError:
-        raise BossDataError(f"{engine.weights.converted} is damaged. Delete it, and run the command again.") from None
+    network = Network.with_weights(load_file(engine.weights.checked()))
     return Synthesiser(
         network,
         engine.device,

@@ -1,5 +1,6 @@
 """Find Kokoro's ONNX file, and keep a copy of its weights in the form that the torch network loads."""
 
+import hashlib
 import logging
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from boss_data.errors import BossDataError
-from boss_data.files import cache_folder, sha256_of, write_whole
+from boss_data.files import cache_folder, mark_used, sha256_of, write_whole
 from boss_data.speech.hub import downloading
 
 REPOSITORY = "onnx-community/Kokoro-82M-v1.0-ONNX"
@@ -37,12 +38,27 @@ class Weights:
         return cls(digest, cache_folder() / "models" / f"kokoro-{digest[:16]}-{CONVERSION_VERSION}.safetensors", model)
 
     def fetch(self) -> None:
-        if self.converted.exists():
-            return
+        if not self.converted.exists():
+            self.checked()
+
+    def checked(self) -> Path:
+        """Convert the weights if their copy is missing or damaged. One wrong bit would still load, and speak."""
         self.converted.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.converted.with_suffix(".lock")):
-            if not self.converted.exists():
-                write_whole(self.converted, _converted(self.local_model or download()))
+        record = self.converted.with_suffix(".sha256")
+        if not self._matches(record):
+            with FileLock(self.converted.with_suffix(".lock")):
+                if not self._matches(record):
+                    content = _converted(self.local_model or download())
+                    write_whole(record, hashlib.sha256(content).hexdigest().encode())
+                    write_whole(self.converted, content)
+        mark_used(self.converted)
+        return self.converted
+
+    def _matches(self, record: Path) -> bool:
+        try:
+            return record.read_bytes() == sha256_of(self.converted).encode()
+        except FileNotFoundError:
+            return False
 
 
 def download() -> Path:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from boss_data.speech.phonology import latin, numbers
 from boss_data.speech.phonology.characters import HAN, STAND_IN
-from boss_data.speech.phonology.markup import INLINE_READING
+from boss_data.speech.phonology.markup import INLINE_READING, without_readings
 from boss_data.speech.phonology.syllables import Clause, Unreadable, Word
 
 MAX_CHARACTERS = 2000
@@ -31,6 +31,7 @@ _OTHER_WORD = re.compile(
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # Between narrow digits a wide comma ends a clause, as in 考了98，100分没拿到. It does not group thousands.
 _WIDE_COMMA = re.compile("(?<=[0-9])，(?=[1-9])")
+_NARROW_NUMBERS = str.maketrans("０１２３４５６７８９％．", "0123456789%.")
 
 
 def pronounce(text: str, dialect: str) -> list[Clause]:
@@ -57,6 +58,11 @@ def pronounce(text: str, dialect: str) -> list[Clause]:
     if not clauses:
         raise Unreadable("The text has nothing to say aloud.")
     return clauses
+
+
+def spoken_words(text: str) -> str:
+    """Give a text for a model that has its own readings, and may have none for digits."""
+    return numbers.spell_out(_WIDE_COMMA.sub("、", without_readings(text)).translate(_NARROW_NUMBERS))
 
 
 def _plain_width(text: str) -> str:

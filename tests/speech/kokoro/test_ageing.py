@@ -7,7 +7,7 @@ import parselmouth
 import pytest
 
 from boss_data.speech.engine import Line
-from boss_data.speech.voices import Ageing, voice_named
+from boss_data.speech.kokoro.voices import Ageing, voice_named
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from boss_data.speech.dialects import DIALECTS
 from boss_data.speech.engine import Line
 from boss_data.speech.kokoro import weights
 from boss_data.speech.kokoro.prosody import MAX_TOKENS
-from boss_data.speech.voices import voice_named
+from boss_data.speech.kokoro.voices import voice_named
 
 
 def line(text="你好。", dialect="mandarin", voice="f01"):

@@ -12,7 +12,7 @@ from support.spectra import decibels_apart
 from boss_data.speech.engine import Line
 from boss_data.speech.kokoro import weights
 from boss_data.speech.kokoro.network import Network, Synthesiser
-from boss_data.speech.voices import voice_named
+from boss_data.speech.kokoro.voices import voice_named
 
 DURATIONS = "/encoder/Clip_output_0"
 LINES = [

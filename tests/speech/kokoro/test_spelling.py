@@ -65,7 +65,7 @@ def test_syllables_that_a_dialect_tells_apart_are_spelt_apart(dialect):
 @pytest.mark.parametrize("dialect", OWN)
 def test_the_tones_drawn_are_the_dialects_own(engine, dialect):
     from boss_data.speech.engine import Line
-    from boss_data.speech.voices import voice_named
+    from boss_data.speech.kokoro.voices import voice_named
 
     for sentence in read_sentences(CHITCHAT_BANK, [dialect])[::10]:
         script = engine.script(Line(sentence.wordings[dialect], dialect, voice_named("f01")))

@@ -6,7 +6,7 @@ import pytest
 
 from boss_data.speech.engine import Line
 from boss_data.speech.kokoro.engine import synthesiser
-from boss_data.speech.voices import voice_named
+from boss_data.speech.kokoro.voices import voice_named
 
 # Textbook values, written here apart from the code. A Mandarin dip is full only at the end of a clause.
 CASES = {

@@ -1,0 +1,44 @@
+"""The options that run a build on a cluster."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from boss_data.errors import UsageError
+from boss_data.pipeline.options import Options, flag_of
+
+# These go into a batch script, where a second line would be a command.
+Word = Annotated[str, Field(pattern=r"^[\w.,:-]+$")]
+Directive = Annotated[str, Field(pattern=r"^-[^\n\r]+$")]
+
+
+def _one_or_more(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+class ClusterOptions(Options):
+    scheduler: str | None = Field(
+        None, title="ADDRESS", description="Run on the Dask cluster at this address, or in this scheduler file."
+    )
+    slurm: bool = Field(False, description="Start a Dask cluster as SLURM jobs, and run on that.")
+    slurm_jobs: int | None = Field(None, ge=1, le=10_000, title="N", description="How many jobs. Default: 1.")
+    slurm_cores: int | None = Field(None, ge=1, le=1024, title="N", description="A job's cores. Default: 8.")
+    slurm_gpus: int | None = Field(None, ge=1, le=64, title="N", description="A job's GPUs. Default: none.")
+    slurm_memory: str | None = Field(
+        None, pattern=r"^[0-9.]+ ?[MGTmgt]i?[Bb]?$", title="SIZE", description="A job's memory. Default: 4GB a core."
+    )
+    slurm_time: Word | None = Field(None, title="H:M:S", description="A job's time limit. Default: 04:00:00.")
+    slurm_partition: Word | None = Field(None, description="Where the jobs queue.")
+    slurm_interface: Word | None = Field(None, description="The network interface that the nodes share, such as ib0.")
+    slurm_option: Annotated[tuple[Directive, ...], BeforeValidator(_one_or_more)] = Field(
+        (), title="OPTION", description="Repeat to pass more to sbatch: --slurm-option=--account=lab."
+    )
+
+    @model_validator(mode="after")
+    def _one_cluster(self) -> Self:
+        if self.slurm and self.scheduler:
+            raise UsageError("--slurm starts a cluster, and --scheduler joins one. Give one of them.")
+        given = [key for key in ClusterOptions.model_fields if key.startswith("slurm_") and getattr(self, key)]
+        if given and not self.slurm:
+            raise UsageError(f"--{flag_of(given[0])} applies to --slurm. Add that, or leave it out.")
+        return self

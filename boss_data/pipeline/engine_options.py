@@ -1,0 +1,56 @@
+"""The options that choose a speech engine."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+
+from boss_data.files import HIDDEN_SERVER, user_path, without_folders
+from boss_data.pipeline.options import License, Options
+from boss_data.plugins import spelt
+from boss_data.speech.dialects import dialect_named
+from boss_data.speech.engine import Engine, Setup
+from boss_data.speech.engines import BUILT_IN, engine_named
+
+
+class EngineOptions(Options):
+    engine: Annotated[str, AfterValidator(spelt)] = Field(
+        BUILT_IN, description="kokoro, coqui, server, or one that a package adds."
+    )
+    model: Path | str | None = Field(
+        None, title="NAME|DIR", description="The engine's model. For kokoro, a folder in place of the download."
+    )
+    model_license: License | None = Field(None, description="The model's licence, which follows its rows.")
+    speaks: Annotated[str, AfterValidator(lambda typed: dialect_named(typed).name)] | None = Field(
+        None, title="DIALECT", description="The one dialect of a model that does not say what it speaks."
+    )
+    url: str | None = Field(
+        None, title="URL", description="The address of --engine server. Its key is in BOSS_DATA_SERVER_KEY."
+    )
+    preset: str | None = Field(
+        None, description="cosyvoice3, voxcpm2, qwen3-tts, qwen3-tts-base or none. Default: by the model's name."
+    )
+    concurrency: int | None = Field(
+        None, ge=1, le=1024, title="N", description="A worker's requests to the server at once. Default: 8."
+    )
+    timeout: float | None = Field(
+        None, gt=0, le=86_400, title="SECONDS", description="How long the server may take over a clip. Default: 180."
+    )
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _place_or_name(cls, given: Any, known: ValidationInfo) -> Any:
+        if not isinstance(given, str | Path):
+            return given
+        if known.data.get("engine") == "server":  # even a path is then the server's name for it
+            return str(given)
+        path = user_path(given)
+        return path if isinstance(given, Path) or (given and path.exists()) else given
+
+    def chosen_engine(self, sample_rate: int, device: str, batch_size: int | None = None, seed: int = 0) -> Engine:
+        own = {key: getattr(self, key) for key in EngineOptions.model_fields if key != "engine"}
+        return engine_named(self.engine, Setup(sample_rate, device, batch_size, seed, **own))
+
+    def hidden_server(self) -> dict[str, str]:
+        """Give what a public recipe has in place of a server's address and of a path there."""
+        return {"url": HIDDEN_SERVER, "model": without_folders(str(self.model))} if self.url else {}
