@@ -1,24 +1,31 @@
-"""Time the network on a device, with RANDOM WEIGHTS and FORCED DURATIONS. It needs only torch, torchaudio and numpy.
+"""Time synthesis on a device, a batch of one against larger ones, in seconds of audio a second.
 
-The arithmetic is the real model's, at the lengths of the chitchat bank. Reading the text, levelling and encoding are
-left out, and the output is noise.
+It speaks the chitchat bank as a build's worker does: the text is read, spoken, levelled, encoded and cached.
+--random-weights times the network alone, with forced durations, and needs only torch, torchaudio and numpy.
 """
 
 import argparse
 import statistics
 import time
+from collections.abc import Callable
 from functools import partial
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
 from torchaudio.functional import resample
 
+from boss_data.speech.devices import choose_device, fastest_precision
 from boss_data.speech.kokoro.network import Network, Synthesiser
 from boss_data.speech.kokoro.utterance import Tone, Utterance
 from boss_data.speech.kokoro.vocoder import SAMPLE_RATE
 
 RATE = 16_000
 SYLLABLE_TOKENS = 5
+
+Pass = Callable[[int, int], float]  # speaks so many clips of a seed, and gives their seconds of audio a second
 
 
 def random_utterances(count: int, seed: int) -> list[Utterance]:
@@ -33,24 +40,38 @@ def random_utterances(count: int, seed: int) -> list[Utterance]:
     return utterances
 
 
-def measure(device: str, batch_size: int, half: bool, clips: int, repeats: int) -> str:
+def network_alone(device: str, batch_size: int) -> Pass:
     to_rate = partial(resample, orig_freq=SAMPLE_RATE, new_freq=RATE, lowpass_filter_width=64)
-    network = Network.with_random_weights()
-    speaker = Synthesiser(
-        network, device, batch_size=batch_size, half_precision=half, sample_rate=RATE, resample=to_rate
-    )
-    at_once, rates, seconds = 4 * batch_size, [], 0.0
-    if device.startswith("cuda"):
-        torch.cuda.reset_peak_memory_stats()
-    # Each pass has new utterances, as a build has, so that no kernel is timed only on shapes that it has seen.
-    for seed in range(repeats + 1):
+    options = {"batch_size": batch_size, "precision": fastest_precision(device), "sample_rate": RATE}
+    speaker, at_once = Synthesiser(Network.with_random_weights(), device, resample=to_rate, **options), 4 * batch_size
+
+    def run(clips: int, seed: int) -> float:
         utterances, started = random_utterances(clips, seed), time.perf_counter()
         sounds = [sound for at in range(0, clips, at_once) for _, sound in speaker.speak(utterances[at : at + at_once])]
-        rates.append(clips / (time.perf_counter() - started))
-        seconds = sum(len(sound.samples) for sound in sounds) / RATE / clips
-    memory = f"{torch.cuda.max_memory_allocated() / 1e9:.1f} GB" if device.startswith("cuda") else "-"
-    cells = [batch_size, "float16" if half else "float32", f"{rates[0]:.1f}", f"{statistics.median(rates[1:]):.1f}"]
-    return f"| {' | '.join(map(str, cells))} | {seconds:.1f} | {memory} |"
+        return sum(len(sound.samples) for sound in sounds) / RATE / (time.perf_counter() - started)
+
+    return run
+
+
+def as_a_worker(device: str, batch_size: int) -> Pass:
+    from dataclasses import replace
+
+    from boss_data.builders import DialectChitchat
+    from boss_data.pipeline.cache import ClipCache
+    from boss_data.pipeline.speak import Speak
+
+    def run(clips: int, seed: int) -> float:
+        builder = DialectChitchat(device=device, batch_size=batch_size, seed=seed, asr=False)
+        builder.prepare()
+        with TemporaryDirectory() as folder:
+            cache, size = ClipCache(Path(folder)), builder.chunk_size()
+            lines = [replace(item.audio, cache=cache) for item in islice(builder.plan(), clips)]
+            started = time.perf_counter()
+            spoken = [clip for at in range(0, len(lines), size) for clip in Speak.render(lines[at : at + size])]
+            seconds = time.perf_counter() - started
+        return sum(len(clip.samples()[0]) for clip in spoken) / RATE / seconds
+
+    return run
 
 
 def main() -> None:
@@ -58,15 +79,24 @@ def main() -> None:
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--clips", type=int, default=512, help="a pass")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--batch-sizes", type=int, nargs="+", default=[1, 16, 64])
-    options = parser.parse_args()
-    cuda = options.device.startswith("cuda")
-    print(f"{torch.cuda.get_device_name() if cuda else options.device}, torch {torch.__version__}")
-    print("Random weights and forced durations\n")
-    print("| Batch | Vocoder | Clips/s, first pass | Clips/s, later passes | Seconds a clip | Peak memory |")
-    cases = [(size, cuda) for size in options.batch_sizes] + ([(options.batch_sizes[-1], False)] if cuda else [])
-    for batch_size, half in cases:
-        print(measure(options.device, batch_size, half, options.clips, options.repeats), flush=True)
+    parser.add_argument("--batch-sizes", type=int, nargs="+", default=[1, 16, 32, 64, 128])
+    parser.add_argument("--random-weights", action="store_true")
+    options, base = parser.parse_args(), None
+    cuda = (device := choose_device(options.device)).startswith("cuda")
+    name = torch.cuda.get_device_name(device) if cuda else device
+    print(f"{name}, torch {torch.__version__}, {fastest_precision(device)}")
+    print("The network alone, with RANDOM WEIGHTS\n" if options.random_weights else "From text to cached FLAC\n")
+    print("| Batch | Seconds of audio a second | Range | Times the first row | Peak GB |")
+    for batch_size in options.batch_sizes:
+        run = (network_alone if options.random_weights else as_a_worker)(device, batch_size)
+        if cuda:
+            torch.cuda.reset_peak_memory_stats(device)
+        # The first pass warms up. Each has new utterances, as a build has, so no kernel is timed only on known shapes.
+        rates = [run(options.clips, seed) for seed in range(options.repeats + 1)][1:]
+        base = base or statistics.median(rates)
+        memory = f"{torch.cuda.max_memory_allocated(device) / 1e9:.1f}" if cuda else ""
+        rate, spread = statistics.median(rates), f"{min(rates):.1f} to {max(rates):.1f}"
+        print(f"| {batch_size} | {rate:.1f} | {spread} | {rate / base:.1f} | {memory} |", flush=True)
 
 
 if __name__ == "__main__":

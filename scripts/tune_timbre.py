@@ -40,6 +40,12 @@ def directions(styles: Path) -> Tensor:
     return torch.tensor(sizes[:DIRECTIONS, None] * ways[:DIRECTIONS] / len(timbres) ** 0.5).float()
 
 
+def snake(x: Tensor, norm: layers.StyleNorm, alpha: Tensor, style: Tensor, padding: layers.Padding) -> Tensor:
+    """The vocoder's own works in place, and so has no gradient."""
+    normal = norm(x, style, padding)
+    return normal + (normal * alpha).sin().square() / alpha
+
+
 def say(kokoro: engine.Kokoro, line: Line, shift: Tensor) -> Tensor:
     synthesiser = engine.synthesiser(kokoro)
     [score] = synthesiser._score(list(kokoro.script(line).utterances))
@@ -71,7 +77,7 @@ def doubt(model: Any, processor: Any, samples: Tensor, text: str, dialect: str) 
 def tune(styles: Path, dialect: str, steps: int) -> np.ndarray:
     kokoro, (model, processor) = engine.Kokoro.choose(Setup(SAMPLE_RATE, "cpu")), loaded(listening.whisper())
     model.requires_grad_(False)
-    engine.synthesiser(kokoro).network.vocoder.body.to(model.dtype)
+    vocoder._snake = snake
     texts = [one.wordings[dialect] for one in read_sentences(CHITCHAT_BANK, [dialect]) if one.id not in bank_held_out()]
     ways, amounts, rng, shifts = directions(styles), torch.zeros(DIRECTIONS, requires_grad=True), Random(0), []
     optimiser = torch.optim.Adam([amounts], lr=0.07, betas=(0.8, 0.99))

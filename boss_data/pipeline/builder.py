@@ -169,6 +169,10 @@ class Builder(ClusterOptions):
         """Cut one config's items into parts, given how many each split has."""
         return grouped(items, planned)
 
+    def readied(self, item: Item) -> Item:
+        """Do for an Item what need not wait for its worker."""
+        return item
+
     def chunk_size(self) -> int:
         return 1
 

@@ -3,7 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +21,13 @@ class Speak:
     engine: Engine
     cache: ClipCache
     fact: str | None = None
+    script: Script | None = None
+
+    def scripted(self) -> "Speak":
+        """Read the text now, and not in the worker. One that cannot be read fails there again."""
+        with suppress(ItemFault):
+            return replace(self, script=self.engine.script(self.line))
+        return self
 
     @classmethod
     def render(cls, clips: Sequence["Speak"]) -> list[Rendered | ItemFault]:
@@ -27,7 +35,7 @@ class Speak:
         unspoken: dict[Engine, dict[int, Script]] = defaultdict(dict)
         for index, clip in enumerate(clips):
             try:
-                script = clip.engine.script(clip.line)
+                script = clip.script or clip.engine.script(clip.line)
             except ItemFault as fault:
                 results[index] = fault
                 continue

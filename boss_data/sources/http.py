@@ -115,7 +115,9 @@ class Client:
                 for chunk in response.iter_content(4_096):
                     content += chunk
                     if len(content) > self.service.most_bytes:
-                        raise BossDataError(self._said(f"sent over {self.service.most_bytes // 10**6} MB in one reply"))
+                        raise BossDataError(
+                            self._said(f"sent more than {self.service.most_bytes // 10**6} MB in one reply")
+                        )
                     if time.monotonic() > deadline:
                         raise requests.Timeout
         except requests.exceptions.SSLError:

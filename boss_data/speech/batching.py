@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 import torch
@@ -26,7 +27,14 @@ class Budget:
 def in_batches(
     run: Callable[[list[Job]], list[Result]], jobs: Sequence[Job], lengths: Sequence[int], budget: Budget
 ) -> Iterator[tuple[int, Result]]:
-    """Yield each job's index and result, longest first. Running out of memory halves the budget for good."""
+    """Yield each job's index and result, longest first."""
+    return chain.from_iterable(batches(run, jobs, lengths, budget))
+
+
+def batches(
+    run: Callable[[list[Job]], list[Result]], jobs: Sequence[Job], lengths: Sequence[int], budget: Budget
+) -> Iterator[list[tuple[int, Result]]]:
+    """Running out of memory halves the budget for good."""
     waiting = sorted(range(len(jobs)), key=lambda index: -lengths[index])
     while waiting:
         longest = lengths[waiting[0]]
@@ -44,7 +52,7 @@ def in_batches(
                 ) from None
             budget.steps = len(batch) // 2 * longest
         else:
-            yield from zip(batch, results, strict=True)
+            yield list(zip(batch, results, strict=True))
             waiting = waiting[len(batch) :]
             continue
         torch.cuda.empty_cache()  # out here, the failed batch's tensors are no longer held by the traceback

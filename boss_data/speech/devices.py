@@ -63,6 +63,12 @@ def usual_batch_size(device: str) -> int:
     return 1 if device == "cpu" else 64
 
 
+def fastest_precision(device: str) -> str:
+    if device == "cpu":
+        return "bfloat16" if machine().has_bfloat16 else "float32"
+    return "float16" if device.startswith("cuda") else "float32"
+
+
 def describe_device(device: str) -> str:
     """Name the class of a device, whose members round alike."""
     return f"cpu-{machine().cpu}" if device == "cpu" else device.partition(":")[0]

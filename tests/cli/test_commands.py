@@ -49,7 +49,7 @@ def test_speak_writes_a_file_and_prints_the_pronunciation(engine, cli):
         ((*BUILD, "--sample-rate", 16), 2, "--sample-rate 16 is not one of"),
         ((*BUILD, "--device", "tpu"), 2, 'no device "tpu"'),
         ((*BUILD, "--voices", 81), 2, "1 to 80 adult voices"),
-        ((*BUILD, "--license", "mit"), 2, "--license applies to your own sentences"),
+        ((*BUILD, "--license", "mit"), 2, "--license applies to your own --texts"),
         ((*BUILD, "--texts", "a.txt", "--license", "/docs/LICENSE"), 2, "not a file's path"),
         ((*BUILD, "--texts", "~$missing.csv"), 1, "There is no file ~$missing.csv"),
         ((*BUILD, "--texts", os.fsdecode("句子.csv".encode("gbk"))), 2, "is not valid UTF-8"),

@@ -16,7 +16,7 @@ from boss_data.manifests.quality import Recogniser
 from boss_data.qc.asr.checkpoint import Checkpoint
 from boss_data.qc.asr.judgement import Ear
 from boss_data.speech.batching import Budget, in_batches
-from boss_data.speech.devices import choose_device, describe_device, machine, usual_batch_size
+from boss_data.speech.devices import choose_device, describe_device, fastest_precision, usual_batch_size
 
 # Raise this when the same model would give other words for the same audio.
 HEARING_VERSION = 1
@@ -40,7 +40,7 @@ class Whisper:
     def choose(cls, model: str, device: str = "auto", batch_size: int | None = None) -> "Whisper":
         device = choose_device(device)
         batch_size = batch_size or usual_batch_size(device)
-        return cls(Checkpoint.find(model), device, _fastest_precision(device), batch_size)
+        return cls(Checkpoint.find(model), device, fastest_precision(device), batch_size)
 
     @property
     def recogniser(self) -> Recogniser:
@@ -104,12 +104,6 @@ def cut_at_pauses(samples: np.ndarray) -> list[np.ndarray]:
         windows.append(samples[:cut])
         samples = samples[cut:]
     return [*windows, samples]
-
-
-def _fastest_precision(device: str) -> str:
-    if device == "cpu":
-        return "bfloat16" if machine().has_bfloat16 else "float32"
-    return "float16" if device.startswith("cuda") else "float32"
 
 
 @lru_cache(maxsize=1)

@@ -15,7 +15,7 @@ from boss_data.audio.resampling import resampled
 from boss_data.files import sha256_of, user_path
 from boss_data.manifests.manifest import Input, SpeechModel
 from boss_data.manifests.terms import UNKNOWN
-from boss_data.speech.devices import choose_device, describe_device, usual_batch_size
+from boss_data.speech.devices import choose_device, describe_device, fastest_precision, usual_batch_size
 from boss_data.speech.dialects import DIALECTS, MANDARIN
 from boss_data.speech.engine import BATCHES_AT_ONCE, Engine, Line, Script, Setup, Speech
 from boss_data.speech.kokoro import card, weights
@@ -30,7 +30,7 @@ from boss_data.speech.phonology.syllables import syllables_of, transcription
 from boss_data.speech.voices import ADULT, Voice
 
 # Raise this when the same utterances would give other samples. Changes to readings or spelling need no raise.
-SOUND_VERSION = 2
+SOUND_VERSION = 3
 SPEED = 0.88  # Kokoro's own pace is too quick to carry tones
 SPEEDS = {"sichuanese": 1.0}  # where weak syllables keep their length, that pace is slow enough
 # Kokoro's pitch has Mandarin's tones, faintly, and intonation that drawn tones lack. A mix is clearer than either.
@@ -54,15 +54,13 @@ class Kokoro(Engine):
     device: str
     batch_size: int
     sample_rate: int
+    precision: str  # of the vocoder's convolutions
 
     @classmethod
     def choose(cls, setup: Setup) -> Self:
         device, model = choose_device(setup.device), user_path(setup.model) if setup.model else None
-        return cls(weights.Weights.of(model), device, setup.batch_size or usual_batch_size(device), setup.sample_rate)
-
-    @property
-    def half_precision(self) -> bool:
-        return self.device.startswith("cuda")
+        batch_size = setup.batch_size or usual_batch_size(device)
+        return cls(weights.Weights.of(model), device, batch_size, setup.sample_rate, fastest_precision(device))
 
     @property
     def model(self) -> SpeechModel:
@@ -74,7 +72,7 @@ class Kokoro(Engine):
             sha256=self.weights.sha256,
             license="apache-2.0" if pinned else UNKNOWN,
             device=describe_device(self.device),
-            precision="float16" if self.half_precision else "float32",
+            precision=self.precision,
         )
 
     @property
@@ -178,7 +176,7 @@ def synthesiser(engine: Kokoro) -> Synthesiser:
         network,
         engine.device,
         batch_size=engine.batch_size,
-        half_precision=engine.half_precision,
+        precision=engine.precision,
         sample_rate=engine.sample_rate,
         # torchaudio's default filter is so short that sibilants fold back below the new Nyquist frequency.
         resample=partial(resample, orig_freq=SAMPLE_RATE, new_freq=engine.sample_rate, lowpass_filter_width=64),

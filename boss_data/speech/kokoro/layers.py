@@ -9,6 +9,7 @@ from torch.nn import functional
 from torch.nn.utils import rnn
 
 STYLE_SIZE = 128
+BLOCK_VALUES = 65_536
 
 
 @dataclass(frozen=True)
@@ -21,20 +22,21 @@ class Padding:
 
     @classmethod
     def of(cls, lengths: list[int], device: torch.device) -> "Padding":
-        counts = torch.tensor(lengths, device=device).view(-1, 1, 1)
-        if min(lengths) == max(lengths):
-            return cls(lengths, counts, None)
-        return cls(lengths, counts, torch.arange(max(lengths), device=device).view(1, -1, 1) >= counts)
+        return cls._counted(lengths, torch.tensor(lengths, device=device).view(-1, 1, 1))
 
     def stretched(self, factor: int, extra: int = 0) -> "Padding":
-        return Padding.of([length * factor + extra for length in self.lengths], self.counts.device)
+        """Worked out on the device, for a copy to a GPU would wait for all that is queued there."""
+        return Padding._counted([length * factor + extra for length in self.lengths], self.counts * factor + extra)
+
+    @classmethod
+    def _counted(cls, lengths: list[int], counts: Tensor) -> "Padding":
+        if min(lengths) == max(lengths):
+            return cls(lengths, counts, None)
+        return cls(lengths, counts, torch.arange(max(lengths), device=counts.device).view(1, -1, 1) >= counts)
 
     def clear_(self, x: Tensor) -> Tensor:
         """Zero the padding in place, so that a convolution sees the edge that a lone clip has."""
         return x if self.padded is None else x.masked_fill_(self.padded, 0)
-
-    def mean(self, cleared: Tensor) -> Tensor:
-        return cleared.sum(1, keepdim=True, dtype=torch.float32) / self.counts
 
 
 def _as_image(x: Tensor) -> Tensor:
@@ -92,12 +94,30 @@ class StyleNorm(nn.Module):
         self.fc = nn.Linear(STYLE_SIZE, 2 * channels)
 
     def forward(self, x: Tensor, style: Tensor, padding: Padding) -> Tensor:
-        gain, shift = self.fc(style).unsqueeze(1).chunk(2, dim=2)
-        centred = padding.clear_(x - padding.mean(padding.clear_(x)).to(x.dtype))
-        # In float32, for squares overflow half precision.
-        length = torch.linalg.vector_norm(centred, dim=1, keepdim=True, dtype=torch.float32)
-        scale = (1 + gain) * torch.rsqrt(length.square() / padding.counts + 1e-5)
-        return torch.addcmul(shift, centred, scale.to(x.dtype), out=centred)
+        scale, shift = self.affine(x, style, padding)
+        return torch.addcmul(shift, x, scale).to(x.dtype)
+
+    def affine(self, x: Tensor, style: Tensor, padding: Padding) -> tuple[Tensor, Tensor]:
+        """Give the one scale and shift that do it all. They are float32, for squares overflow half precision."""
+        # About each channel's first value, so that a large mean does not swamp a small variance.
+        origin = x[:, :1].float()
+        total, squares = torch.zeros_like(origin), torch.zeros_like(origin)
+        for block in blocks_of(x):
+            near = x[:, block] - origin
+            if padding.padded is not None:
+                near.masked_fill_(padding.padded[:, block], 0)
+            total += near.sum(1, keepdim=True)
+            squares += near.square_().sum(1, keepdim=True)
+        mean = total / padding.counts
+        gain, shift = self.fc(style).float().unsqueeze(1).chunk(2, dim=2)
+        scale = (1 + gain) * torch.rsqrt((squares / padding.counts - mean.square()).clamp_(min=0) + 1e-5)
+        return scale, shift - (origin + mean) * scale
+
+
+def blocks_of(x: Tensor) -> list[slice]:
+    """Cut time so that a CPU does several steps on a block while it is in the cache. A GPU takes it whole."""
+    steps = max(BLOCK_VALUES // (x.shape[0] * x.shape[2]), 1) if x.is_cpu else x.shape[1]
+    return [slice(start, start + steps) for start in range(0, x.shape[1], steps)]
 
 
 class StyleBlock(nn.Module):

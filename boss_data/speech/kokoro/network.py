@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from boss_data.speech.batching import Budget, in_batches
+from boss_data.speech.batching import Budget, batches, in_batches
 from boss_data.speech.kokoro import contour
 from boss_data.speech.kokoro.layers import STYLE_SIZE, Padding
 from boss_data.speech.kokoro.prosody import Prosody
@@ -74,14 +74,13 @@ class Synthesiser:
         device: str = "cpu",
         *,
         batch_size: int = 1,
-        half_precision: bool = False,
+        precision: str = "float32",
         sample_rate: int = SAMPLE_RATE,
         resample: Callable[[Tensor], Tensor] = lambda samples: samples,
     ) -> None:
         self.device = torch.device(device)
         self.network = network.eval().requires_grad_(False).to(self.device)
-        if half_precision:
-            self.network.vocoder.body.half()
+        self.network.vocoder.body.run_in(getattr(torch, precision))
         for parameter in self.network.parameters():
             if parameter.dim() == 4:
                 parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
@@ -94,7 +93,17 @@ class Synthesiser:
         token_counts = [len(utterance.tokens) for utterance in utterances]
         by_index = dict(in_batches(self._score, utterances, token_counts, self.token_budget))
         scores = [by_index[index] for index in range(len(utterances))]
-        yield from in_batches(self._voice, scores, [len(score.token_of_frame) for score in scores], self.frame_budget)
+        # A batch is held back until the next is queued, so that the caller encodes it while a GPU works.
+        held: list[tuple[int, Sound]] = []
+        for queued in batches(self._voice, scores, [len(score.token_of_frame) for score in scores], self.frame_budget):
+            yield from held
+            held = queued
+        self._wait()
+        yield from held
+
+    def _wait(self) -> None:
+        if self.device.type == "cuda":
+            torch.cuda.synchronize(self.device)
 
     @torch.inference_mode()
     def _score(self, utterances: list[Utterance]) -> list[_Score]:
@@ -145,6 +154,8 @@ class Synthesiser:
 
     @torch.inference_mode()
     def _voice(self, scores: list[_Score]) -> list[Sound]:
+        """On a GPU, the samples arrive only by the next `_wait`."""
+        self._wait()
         padding = Padding.of([len(score.token_of_frame) for score in scores], self.device)
         sounds = pad_sequence([score.sounds for score in scores], batch_first=True)
         batch = self.network.vocoder(
@@ -154,9 +165,10 @@ class Synthesiser:
             torch.stack([score.timbre for score in scores]),
             padding,
         )
+        arriving = self.resample(batch).to("cpu", non_blocking=batch.is_cuda).numpy()
         return [
             Sound(samples[: frames * FRAME_SAMPLES * self.sample_rate // SAMPLE_RATE], score.frames, score.tone_spans)
-            for samples, frames, score in zip(self.resample(batch).cpu().numpy(), padding.lengths, scores, strict=True)
+            for samples, frames, score in zip(arriving, padding.lengths, scores, strict=True)
         ]
 
     def _padded(self, arrays: list[np.ndarray]) -> Tensor:

@@ -1,12 +1,14 @@
 """The second half of Kokoro: from frames of sound features, pitch and energy to samples."""
 
 import math
+from functools import cache
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from boss_data.speech.kokoro.layers import Conv, Padding, StyleBlock, StyleNorm, Upsample
+from boss_data.speech.kokoro.layers import Conv, Padding, StyleBlock, StyleNorm, Upsample, blocks_of
 
 SAMPLE_RATE = 24_000
 FRAME_SAMPLES = 600
@@ -30,14 +32,22 @@ class SnakeBlock(nn.Module):
 
     def forward(self, x: Tensor, style: Tensor, padding: Padding) -> Tensor:
         for step in range(3):
-            y = self.convs1[step](padding.clear_(_snake_(self.adain1[step](x, style, padding), self.alpha1[step])))
-            y = self.convs2[step](padding.clear_(_snake_(self.adain2[step](y, style, padding), self.alpha2[step])))
+            y = self.convs1[step](_snake(x, self.adain1[step], self.alpha1[step], style, padding))
+            y = self.convs2[step](_snake(y, self.adain2[step], self.alpha2[step], style, padding))
             x = y.add_(x)
         return x
 
 
-def _snake_(x: Tensor, alpha: Tensor) -> Tensor:
-    return x.addcdiv_((x * alpha).sin_().square_(), alpha)
+def _snake(x: Tensor, norm: StyleNorm, alpha: Tensor, style: Tensor, padding: Padding) -> Tensor:
+    """Normalise and activate in one pass, in float32 whatever is stored."""
+    alpha = alpha.float()
+    scale, shift = (term * alpha for term in norm.affine(x, style, padding))
+    result, inverse = torch.empty_like(x), 1 / alpha
+    for block in blocks_of(x):
+        angle = torch.addcmul(shift, x[:, block], scale)
+        sine = torch.from_numpy(np.sin(angle.numpy())) if angle.is_cpu else angle.sin()  # NumPy's takes half the time
+        torch.mul(angle.addcmul_(sine, sine), inverse, out=result[:, block])
+    return padding.clear_(result)
 
 
 class Excitation(nn.Module):
@@ -61,12 +71,19 @@ class Excitation(nn.Module):
         last = padding.counts.view(-1, 1) * PITCH_SAMPLES - 1
         positions = torch.arange(-WINDOW // 2, wave.shape[1] + WINDOW // 2, device=device).abs()
         wave = wave.gather(1, (last - (last - positions).abs()).clamp(min=0))
-        spectrum = wave.unfold(1, WINDOW, HOP) @ _fourier_basis(device).T
+        basis, empty_phases = _constants(device)
+        spectrum = wave.unfold(1, WINDOW, HOP) @ basis.T
         real, imaginary = spectrum.chunk(2, dim=2)
         magnitude, angle = torch.hypot(real, imaginary), torch.atan2(imaginary, real)
         angle[..., 0], angle[..., -1] = angle[..., 0].abs(), -angle[..., -1].abs()
-        angle = torch.where(magnitude < 1e-6, torch.tensor(EMPTY_BIN_PHASES, device=device), angle)
+        angle = torch.where(magnitude < 1e-6, empty_phases, angle)
         return torch.cat([magnitude, angle], dim=2)
+
+
+@cache
+def _constants(device: torch.device) -> tuple[Tensor, Tensor]:
+    """Kept there, for a copy to a GPU would wait for all that is queued."""
+    return _fourier_basis(device), torch.tensor(EMPTY_BIN_PHASES, device=device)
 
 
 def _fourier_basis(device: torch.device) -> Tensor:
@@ -91,6 +108,12 @@ class Body(nn.Module):
         self.resblocks = nn.ModuleList(SnakeBlock(size, width) for size in (256, 128) for width in (3, 7, 11))
         self.conv_post = Conv(128, 2 * BINS, 7)
 
+    def run_in(self, precision: torch.dtype) -> None:
+        """All but the last layer, whose logarithms and phases would be heard if they were rounded."""
+        for layer in self.children():
+            if layer is not self.conv_post:
+                layer.to(precision)
+
     def forward(
         self, sounds: Tensor, pitch: Tensor, energy: Tensor, excitation: Tensor, style: Tensor, frames: Padding
     ) -> Tensor:
@@ -109,7 +132,7 @@ class Body(nn.Module):
             x += self.noise_res[stage](self.noise_convs[stage](excitation), style, padding)
             first, second, third = (self.resblocks[3 * stage + index](x, style, padding) for index in range(3))
             x = first.add_(second).add_(third).div_(3)
-        output: Tensor = self.conv_post(paddings[2].clear_(functional.leaky_relu_(x, 0.01)))
+        output: Tensor = self.conv_post(paddings[2].clear_(functional.leaky_relu_(x, 0.01)).float())
         return output
 
 
@@ -123,9 +146,9 @@ class Vocoder(nn.Module):
     def forward(self, sounds: Tensor, pitch: Tensor, energy: Tensor, style: Tensor, frames: Padding) -> Tensor:
         """Return samples, shaped (batch, frames × FRAME_SAMPLES), with zeros for padding."""
         excitation = self.excitation(pitch, frames.stretched(2))
-        precision = self.body.conv_post.weight.dtype
+        precision = self.body.sound_conv.weight.dtype
         inputs = (x.to(precision) for x in (sounds, pitch, energy, excitation, style))
-        log_magnitude, angle = self.body(*inputs, frames).float().chunk(2, dim=2)
+        log_magnitude, angle = self.body(*inputs, frames).chunk(2, dim=2)
         magnitude, phase = log_magnitude.exp(), angle.sin()
         spectrum = torch.cat([magnitude * phase.cos(), magnitude * phase.sin()], dim=2)
         windows = frames.stretched(120, extra=1).clear_(spectrum) @ self.inverse_basis

@@ -31,10 +31,10 @@ def test_the_gpu_is_the_default():
     assert choose_device("auto") == "cuda"
 
 
-@pytest.mark.parametrize("half_precision", [False, True])
+@pytest.mark.parametrize("precision", ["float32", "float16"])
 @pytest.mark.parametrize("batch_size", [1, 6])
-def test_the_gpu_agrees_with_the_cpu(on_the_cpu, batch_size, half_precision):
-    on_the_gpu = spoken("cuda", batch_size=batch_size, half_precision=half_precision)
+def test_the_gpu_agrees_with_the_cpu(on_the_cpu, batch_size, precision):
+    on_the_gpu = spoken("cuda", batch_size=batch_size, precision=precision)
     assert max(map(decibels_apart, on_the_cpu, on_the_gpu)) < 1
 
 
@@ -70,4 +70,4 @@ def test_real_speech_from_the_gpu_agrees_with_the_cpu(speak_lines):
     lines = [("今日天氣好好，我哋去行山啦。", "cantonese", "f01"), ("你吃饭了吗？", "mandarin", "m01")]
     for expected, actual in zip(speak_lines(lines), speak_lines(lines, device="cuda"), strict=True):
         assert np.isfinite(actual).all()
-        assert decibels_apart(expected, actual, 16_000) < 1
+        assert decibels_apart(expected, actual, 16_000) < 1.5  # both may be in half precision

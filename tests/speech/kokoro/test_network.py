@@ -60,6 +60,7 @@ def test_a_clip_in_a_mixed_batch_is_the_clip_alone(engine, utterances, alone):
         assert decibels_apart(sound.samples, together[index].samples) < 1
 
 
-def test_the_audio_holds_in_half_precision(engine, utterances, alone):
-    [(_, sound)] = synthesiser(engine, half_precision=True).speak(utterances[:1])
+@pytest.mark.parametrize("precision", ["float16", "bfloat16"])
+def test_the_audio_holds_in_half_precision(engine, utterances, alone, precision):
+    [(_, sound)] = synthesiser(engine, precision=precision).speak(utterances[:1])
     assert 0 < decibels_apart(alone[0].samples, sound.samples) < 1
