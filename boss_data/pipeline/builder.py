@@ -40,7 +40,7 @@ def usual_rate(rate: int) -> int:
 
 
 class Builder(ClusterOptions):
-    example: ClassVar[str]  # options worth trying first
+    example: ClassVar[str] = "--limit 4"  # options worth trying first
     unit: ClassVar[str] = "clips"  # what its rows are, to the progress bar
     # For a corpus of many files. Its plan must then come config by config and split by split, and have FileClips.
     keeps_parts: ClassVar[bool] = False

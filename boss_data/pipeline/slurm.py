@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dask_jobqueue.slurm import SLURMCluster
+from distributed.core import Status
 
 from boss_data.errors import BossDataError
 from boss_data.files import cache_folder
@@ -27,7 +28,12 @@ class Slurm(SLURMCluster):
     async def submit_jobs(self, count: int) -> None:
         """`scale` alone submits them later, and only logs a refusal."""
         self.scale(jobs=count)
-        await self._correct_state()
+        try:
+            await self._correct_state()
+        finally:
+            for job in self.workers.values():
+                if job.job_id is None:
+                    job.status = Status.closed  # or Dask fails on it as it closes
 
     def refuse_if_no_job_is_left(self) -> None:
         """Jobs that fail as they start would otherwise be waited for without end."""

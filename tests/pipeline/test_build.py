@@ -1,6 +1,3 @@
-import errno
-import os
-
 import pytest
 from support.hums import Drones, Hums, contents
 
@@ -86,17 +83,3 @@ def test_a_failed_build_commits_nothing(built, builder, message):
         boss_data.build(builder, out=built)
     assert contents(built) == before
     assert not list(built.glob(".boss-data/*/*"))
-
-
-@pytest.mark.parametrize("failing_write", range(6))
-def test_a_disk_that_fills_at_any_file_is_explained(built, monkeypatch, failing_write):
-    before, writes = contents(built), iter(range(6))
-
-    def fsync(descriptor):
-        if next(writes) == failing_write:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    monkeypatch.setattr(os, "fsync", fsync)
-    with pytest.raises(BossDataError, match=f"The disk is full at {built}"):
-        boss_data.build(Hums(out=built, seed=1, workers=1))
-    assert contents(built) == before

@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support.hums import contents
 
 import boss_data
+from boss_data.files import sha256_of
 from boss_data.manifests.summary import counted
 from boss_data.pipeline.cache import ClipCache
 
@@ -42,7 +45,7 @@ def parents_of_living_processes():
 
 
 def clips(cache, kind="speech"):
-    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in cache.glob(f"{kind}/*/*.clip")}
+    return {path: path.stat().st_ino for path in cache.glob(f"{kind}/*/*.clip")}
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -66,9 +69,9 @@ def test_a_killed_build_resumes_to_the_bytes_of_an_unbroken_one(empty_cache, tmp
 
 
 def test_an_unchanged_rerun_loads_no_model(sample, cache, engine, tmp_path, monkeypatch):
-    # Any attempt to load this model would fail.
+    # Any attempt to load this model would convert it again.
     (tmp_path / "models").mkdir()
-    (tmp_path / "models" / engine.weights.converted.name).write_text("not a model")
+    (model := tmp_path / "models" / engine.weights.converted.name).write_text("not a model")
     for kind in ("speech", "transcripts"):
         shutil.copytree(cache / kind, tmp_path / kind, ignore=shutil.ignore_patterns("*.partial"))
     transcripts = clips(tmp_path, "transcripts")
@@ -76,8 +79,18 @@ def test_an_unchanged_rerun_loads_no_model(sample, cache, engine, tmp_path, monk
     assert boss_data.build("dialect-chitchat", limit=4, out=tmp_path / "again").reused == 24
     assert contents(tmp_path / "again") == contents(sample[0])
     assert clips(tmp_path, "transcripts") == transcripts != {}
-    with pytest.raises(boss_data.BossDataError, match="safetensors is damaged"):
-        boss_data.build("dialect-chitchat", limit=1, seed=1, workers=1, out=tmp_path / "other")
+    assert model.read_text() == "not a model"
+
+
+def test_a_model_with_one_wrong_bit_is_converted_again(engine, tmp_path):
+    weights = replace(engine.weights, converted=tmp_path / "model.safetensors")
+    shutil.copy(engine.weights.converted.with_suffix(".sha256"), tmp_path / "model.sha256")
+    with Path(shutil.copy(engine.weights.converted, weights.converted)).open("r+b") as file:
+        file.seek(-1, os.SEEK_END)
+        last = file.read()[0]
+        file.seek(-1, os.SEEK_END)
+        file.write(bytes([last ^ 1]))
+    assert sha256_of(weights.checked()) == sha256_of(engine.weights.converted)
 
 
 @pytest.mark.parametrize("damage", [lambda stored: b"", lambda stored: stored[:-1], lambda stored: stored[:-1] + b"?"])

@@ -2,8 +2,10 @@
 
 import errno
 import os
+import resource
 import signal
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -39,6 +41,13 @@ class Hum:
             raise OSError(errno.ENOSPC, "No space left on device", "somewhere")
         if self.fault == "killed":
             os.kill(os.getpid(), signal.SIGKILL)
+        if self.fault == "crash":
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            os.kill(os.getpid(), signal.SIGSEGV)
+        if self.fault and self.fault.startswith("/") and not (mark := Path(self.fault)).exists():
+            # Once, it ends the process that the file's name says.
+            mark.touch()
+            os.kill({"parent": os.getppid(), "self": os.getpid()}[mark.name], signal.SIGKILL)
         flac = codec.encode(hum(seed=self.seed, level=0 if self.fault == "silent" else 0.2), 16_000)
         return Rendered(flac, 4, {}, reused=False)
 
@@ -50,6 +59,7 @@ class Hums(Builder):
 
     configs: tuple[str, ...] = ("low", "high")
     count: int = 3
+    chunk: int = 1
     text: str = "hum"
     faults: dict[str, str] = {}  # noqa: RUF012
 
@@ -60,6 +70,12 @@ class Hums(Builder):
                 columns = dict.fromkeys(["language", "speaker", "source", "license", "speech_origin"], "none")
                 clip = Hum(self.rng(id).getrandbits(32), self.faults.get(id))
                 yield Item(id, config, "test", {**columns, "text": self.text}, clip)
+
+    def chunk_size(self):
+        return self.chunk
+
+    def recipe_options(self, *, public=False):
+        return {key: value for key, value in super().recipe_options(public=public).items() if key != "faults"}
 
     def inputs(self):
         return []

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -28,15 +29,7 @@ def write_report(folder: Path, manifest: Manifest) -> str:
     found = survey(rows)
     with ThreadPoolExecutor(2) as threads:
         shown = list(threads.map(lambda number: ShownClip.of(rows[number]), [*found.worst, *found.random]))
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters["short"] = _short
-    return pages.get_template("page.html").render(
+    return _template().render(
         manifest=manifest,
         sections=[*checks_sections(manifest), listening_section(manifest)],
         rejected=[] if manifest.published else _rejected(folder),
@@ -47,6 +40,19 @@ def write_report(folder: Path, manifest: Manifest) -> str:
         most_balances=MOST_BALANCES,
         most_seconds=MOST_SECONDS,
     )
+
+
+@cache
+def _template() -> jinja2.Template:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["short"] = _short
+    return pages.get_template("page.html")
 
 
 def _rejected(folder: Path) -> list[Rejected]:

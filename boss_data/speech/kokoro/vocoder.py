@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ class SnakeBlock(nn.Module):
         return x
 
 
-def _snake(x: Tensor, norm: StyleNorm, alpha: Tensor, style: Tensor, padding: Padding) -> Tensor:
+def _snake(x: Tensor, norm: Any, alpha: Tensor, style: Tensor, padding: Padding) -> Tensor:
     """Normalise and activate in one pass, in float32 whatever is stored."""
     alpha = alpha.float()
     scale, shift = (term * alpha for term in norm.affine(x, style, padding))

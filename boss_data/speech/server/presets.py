@@ -52,12 +52,12 @@ def _qwen_clone(script: Script) -> dict[str, Any]:
     return {"input": script.words, "ref_audio": _data_url(prompt), "ref_text": prompt.transcript, **fields}
 
 
-_QWEN_VOICES = [
+_QWEN_VOICES = (
     Voice("vivian", "female", age=ADULT, dialect=MANDARIN),
     Voice("serena", "female", age=ADULT, dialect=MANDARIN),
     Voice("uncle_fu", "male", age=ADULT, dialect=MANDARIN),
     Voice("eric", "male", age=ADULT, dialect="sichuanese"),
-]
+)
 PRESETS = {
     preset.name: preset
     for preset in (
