@@ -7,12 +7,15 @@ from pathlib import Path
 import pytest
 import write_command_reference
 from support.corpora import corpus
+from support.prompts import write_prompts
 
 import boss_data
 from boss_data.builders import BUILDERS, builder_named
 from boss_data.pipeline.inspection import MEASUREMENTS
+from boss_data.qc import signal
 from boss_data.qc.asr.judgement import LIMITS
 from boss_data.sources.emotions import REPLY_EMOTIONS
+from boss_data.speech.engine import Line, Setup
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -75,6 +78,22 @@ def test_the_python_examples_run(sample, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("docs/python.md", "python")), {})
     assert "nei23 hou25" in capsys.readouterr().out
+
+
+def test_the_example_engine_passes_the_checks_on_its_signal():
+    exec(blocks("docs/engines.md", "python")[0], names := {"__name__": "builtins"})
+    engine = names["Hummer"].choose(Setup())
+    [(_, speech)] = engine.speak([engine.script(Line("你好", "mandarin", *engine.voices()))])
+    signal.check(measured := signal.measure(speech.samples, 16_000), 2)
+    signal.check_synthesis(measured)
+    assert measured.duration == 0.8
+
+
+def test_the_example_prompts_plan_the_example_build(cli, tmp_path):
+    header, *rows = blocks("docs/native-voices.md", "csv")[0].splitlines()
+    write_prompts(tmp_path / "prompts", rows, header)
+    command = blocks("docs/native-voices.md", "sh")[-1].replace("\\\n", "").splitlines()[-1]
+    assert "Would build 300 rows" in cli(*command.split()[1:], "--dry-run").stdout
 
 
 def test_the_example_recipe_plans_the_example_texts(tmp_path):
