@@ -2,7 +2,7 @@
 
 import difflib
 import errno
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -18,6 +18,8 @@ class ItemFault(BossDataError):
     """A fault in one item's own content. It rejects that item and never ends a build."""
 
     worth_retrying = True  # with another voice or recording
+    # Of one that may pass: makes it last, once another try has taken its place.
+    settle: Callable[[], None] | None = None
 
     def __init__(self, check: str, reason: str) -> None:
         super().__init__(check, reason)

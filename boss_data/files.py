@@ -36,8 +36,8 @@ def file_safe(name: str) -> str:
 
 
 def without_folders(name: str) -> str:
-    """Tell a path from a name such as openai/whisper-small, and keep only its last part."""
-    is_path = re.search(r"^[/~.]|\\|/.*/|\.(gguf|bin|safetensors)$", name)
+    """Tell a path from a name such as openai/whisper-small or one of Coqui's, and keep only its last part."""
+    is_path = re.search(r"^[/~.]|\\|^(?!tts_models/).*/.*/|\.(gguf|bin|safetensors)$", name)
     return re.split(r"[\\/]", name.rstrip("\\/"))[-1] if is_path else name
 
 

@@ -9,12 +9,15 @@ from boss_data.plugins import Registry, spelt
 
 if TYPE_CHECKING:
     from boss_data.builders.age import Age as Age
+    from boss_data.builders.conversations import Conversations as Conversations
     from boss_data.builders.dialect_aqa import DialectAqa as DialectAqa
     from boss_data.builders.dialect_chitchat import DialectChitchat as DialectChitchat
     from boss_data.builders.diarisation import Diarisation as Diarisation
+    from boss_data.builders.disfluency import Disfluency as Disfluency
     from boss_data.builders.esd_zh import EsdZh as EsdZh
     from boss_data.builders.loasr import Loasr as Loasr
     from boss_data.builders.multiturn_memory import MultiturnMemory as MultiturnMemory
+    from boss_data.builders.noise import Noise as Noise
     from boss_data.builders.nonverbal import Nonverbal as Nonverbal
 
 BUILDERS = Registry(
@@ -28,6 +31,9 @@ BUILDERS = Registry(
         "nonverbal": "boss_data.builders.nonverbal:Nonverbal",
         "loasr": "boss_data.builders.loasr:Loasr",
         "diarisation": "boss_data.builders.diarisation:Diarisation",
+        "conversations": "boss_data.builders.conversations:Conversations",
+        "noise": "boss_data.builders.noise:Noise",
+        "disfluency": "boss_data.builders.disfluency:Disfluency",
     },
 )
 

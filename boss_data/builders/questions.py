@@ -11,21 +11,19 @@ from boss_data.builders import credits
 from boss_data.builders.bank import BankBuilder
 from boss_data.builders.dialect_aqa import DialectAqa
 from boss_data.draws import interleaved
-from boss_data.errors import BossDataError, UsageError
+from boss_data.errors import UsageError
 from boss_data.files import file_safe
-from boss_data.manifests.card import as_text, bullets_under
-from boss_data.manifests.manifest import CARD, DEFAULT_CONFIG, Input, SpeechModel, Terms
+from boss_data.manifests.card import as_text
+from boss_data.manifests.manifest import DEFAULT_CONFIG, Input, SpeechModel, Terms
 from boss_data.manifests.schema import ANSWERS_COLUMN, Column
 from boss_data.pipeline.base import BaseSet
 from boss_data.pipeline.builder import Builder
-from boss_data.pipeline.engine_options import EngineOptions
 from boss_data.pipeline.items import Item
-from boss_data.pipeline.options import UserPath, flag_of
+from boss_data.pipeline.options import UserPath
 from boss_data.qc import answers, signal
 from boss_data.sources.questions import Question, read_questions
 from boss_data.speech.dialects import DIALECTS, MANDARIN
 
-SPEECH_OPTIONS = ("texts", "voices", "pool", "borrow_voices", *EngineOptions.model_fields)
 # A row with one of these is more than one utterance, and its times or turns would be lost.
 UNFIT_COLUMNS = ("history", "segments", "event")
 
@@ -48,9 +46,8 @@ class QuestionsOrSet(BankBuilder):
     def _one_source_of_speech(self) -> Self:
         if self.from_config and not self.from_:
             raise UsageError("--from-config picks among the configs of --from. Give that too, or leave it out.")
-        fields = type(self).model_fields
-        if self.from_ and (given := [key for key in SPEECH_OPTIONS if getattr(self, key) != fields[key].default]):
-            raise UsageError(f"With --from nothing is spoken, so --{flag_of(given[0])} would do nothing. Leave it out.")
+        if self.from_:
+            self.refuse_speech_options("With --from", ["texts"])
         return self
 
     def base_items(self) -> Iterator[Item]:
@@ -73,10 +70,7 @@ class QuestionsOrSet(BankBuilder):
         return signal.LEVEL_CHECKS if self._base else [answers.CHECK, *super().checks()]
 
     def not_checked(self, configs: Collection[str]) -> Sequence[str]:
-        if not self._base:
-            return super().not_checked(configs)
-        others = [config for config in self._base.manifest.configs if config != self._base.config]
-        return [gap for gap in self._base.manifest.qc.not_checked if not any(f" {one} " in gap for one in others)]
+        return self._base.not_checked() if self._base else super().not_checked(configs)
 
     def inputs(self) -> list[Input]:
         return [self._base.input()] if self._base else super().inputs()
@@ -104,21 +98,18 @@ class QuestionsOrSet(BankBuilder):
         return () if self._base else super().devices()
 
     def languages(self) -> list[str]:
-        if not self._base:
-            return [DIALECTS[MANDARIN].language]
-        return sorted({row["language"] for row in self._base.rows.scan(["language"])})
+        return self._base.languages() if self._base else [DIALECTS[MANDARIN].language]
 
     def provenance(self) -> list[str]:
         if not self._base:
             return super().provenance()
-        base = as_text(f"the config {self._base.config} of a {self._base.manifest.builder} dataset")
         heard = []
         if (recogniser := self._base.manifest.qc.recogniser) and not self.asr:
             heard = [
                 f"The transcripts and verdicts in `qc` are that build's, by {as_text(recogniser.name)}. Rows that "
                 "passed are those it understood, so scores on them may favour models built on Whisper."
             ]
-        return [f"The speech is that of {base}.", *heard, *self._said_of_it("Where it comes from")]
+        return [f"The speech is that of {self._base.name()}.", *heard, *self._base.said_of_it("Where it comes from")]
 
     def limits(self) -> list[str]:
         if not self._base:
@@ -126,19 +117,11 @@ class QuestionsOrSet(BankBuilder):
         unanswered = (
             [] if "answers" in self._base.columns else ["The base dataset has no answers, so `answers` is null."]
         )
-        return [*unanswered, *self._said_of_it("Limits")]
+        return [*unanswered, *self._base.said_of_it("Limits")]
 
     def credit(self) -> list[str]:
-        speech = self._from_its_card("Credit") if self._base else self.speech_engine.credit()
+        speech = self._base.credit() if self._base else self.speech_engine.credit()
         return list(dict.fromkeys([credits.BOSS, *speech]))
-
-    def _said_of_it(self, title: str) -> list[str]:
-        return [f"Of the whole base dataset, its card says: {point}" for point in self._from_its_card(title)]
-
-    def _from_its_card(self, title: str) -> list[str]:
-        assert self._base is not None
-        card = self._base.folder / CARD
-        return bullets_under(card.read_text(encoding="utf-8", errors="replace"), title) if card.is_file() else []
 
     @cached_property
     def _questions(self) -> list[Question]:
@@ -149,9 +132,6 @@ class QuestionsOrSet(BankBuilder):
         if not self.from_:
             return None
         base = BaseSet(self.from_, self.from_config)
-        if unfit := [name for name in UNFIT_COLUMNS if name in base.columns]:
-            raise BossDataError(
-                f'The rows of {self.from_} have "{unfit[0]}", which {self.name} would lose. Give --from a set of '
-                "single utterances, such as dialect-aqa."
-            )
+        remedy = "Give --from a set of single utterances, such as dialect-aqa."
+        base.refuse_columns(UNFIT_COLUMNS, f"which {self.name} would lose. {remedy}")
         return base

@@ -22,6 +22,8 @@ def print_summary(result: BuildResult) -> None:
     if (manifest := result.manifest) is None:
         print_table(["config", "split", "planned"], [[c.config, c.split, c.planned] for c in result.counts])
         click.echo(f"Would build {sum(count.planned for count in result.counts):,} rows in {result.folder}.")
+        if size := result.planned_size:
+            click.echo(f"That is {size[0] / 3600:,.2f} hours of audio, and about {size[1] / 1e6:,.0f} MB.")
         return
     print_table(
         ["config", "split", "rows", "rejected", "minutes"],
@@ -34,8 +36,11 @@ def print_summary(result: BuildResult) -> None:
 
 
 def _remarks(result: BuildResult, manifest: Manifest) -> list[str]:
-    reused = f"{counted(result.reused, 'clip')} from {'the cache' if manifest.models else 'an earlier run'}"
-    remarks = [f"It took {timedelta(seconds=round(result.seconds))}, with {reused}."]
+    is_derived = any(source.role == "audio" for source in manifest.inputs)
+    store = "the cache" if manifest.models and not is_derived else "an earlier run"
+    reused = f"{counted(result.reused, 'clip')} from {store}"
+    remarks = [f"It took {timedelta(seconds=round(result.seconds))}{f', with {reused}' * manifest.has_audio}."]
+    remarks += [f"{one.measure}: {one.achieved}, for a target of {one.target}." for one in manifest.qc.targets[:5]]
     if retries := sum(manifest.qc.retried_by_check.values()):
         remarks.append(f"{counted(retries, 'clip')} failed a check, and gave way to another that passed.")
     remarks += [f"Not checked: {gap}." for gap in manifest.qc.not_checked]
@@ -65,7 +70,7 @@ def _next_steps(result: BuildResult, manifest: Manifest) -> list[str]:
         "Try next:",
         f"  Open {result.folder / REPORT} in a browser.",
         f"  {command} qc {folder}",
-        f"  {command} review {folder}",
+        *[f"  {command} review {folder}"] * manifest.has_audio,
         f'  {command} sql {folder} --query "SELECT config, text, duration FROM samples LIMIT 10"',
         *([f'  {command} sql {folder} --query "FROM rejected"'] if result.rejections else []),
         f"  {command} verify {folder}",

@@ -4,8 +4,6 @@ from collections.abc import Collection
 
 from boss_data.manifests.manifest import Manifest
 
-RULE_DRIVEN = "rule-driven"
-
 
 def caveats(manifest: Manifest, rule_driven_configs: Collection[str]) -> list[str]:
     configs = ", ".join(sorted(rule_driven_configs))

@@ -36,6 +36,7 @@ rows = datasets.load_dataset(DATASET, "{config}", split="{split}")
 row = rows.cast_column("audio", datasets.Audio(decode=False))[0]
 {decoding}
 print(row["text"], len(samples) / sample_rate)"""
+TEXT_SNIPPET = 'import datasets\n\nprint(datasets.load_dataset(DATASET, "{config}", split="{split}")["text"][0])'
 FLAC_DECODING = {
     "library": "soundfile",
     "decoding": 'samples, sample_rate = soundfile.read(io.BytesIO(row["audio"]["bytes"]))',
@@ -67,6 +68,7 @@ def write_card(
     limit, features = manifest.options["limit"], partial(card_features, columns, sample_rate)
     recipe = yaml.safe_dump({"builder": manifest.builder, "options": public_options}, sort_keys=False, width=10_000)
     decoding = FLAC_DECODING if sample_rate else MP3_DECODING
+    snippet = SNIPPET if manifest.has_audio else TEXT_SNIPPET
     blocks = [
         f"---\n{yaml.safe_dump(_header(manifest, description, features), sort_keys=False, allow_unicode=True)}---",
         f"# {description.title}",
@@ -76,8 +78,9 @@ def write_card(
             ([c.config, c.split, c.written, c.rejected, f"{c.seconds / 60:.1f}"] for c in manifest.counts),
         ),
         "## Use",
-        "`DATASET` is this folder's path, or its name on the Hub. Decoding this way needs no FFmpeg.",
-        f"```python\n{SNIPPET.format(config=first.config, split=first.split, **decoding)}\n```",
+        "`DATASET` is this folder's path, or its name on the Hub."
+        + " Decoding this way needs no FFmpeg." * manifest.has_audio,
+        f"```python\n{snippet.format(config=first.config, split=first.split, **decoding)}\n```",
         "## Columns",
         _table(["Column", "Meaning"], ([f"`{column.name}`", column.meaning] for column in columns)),
         "## Where it comes from",
@@ -138,7 +141,7 @@ def _header(manifest: Manifest, description: Description, features: Callable[[],
         "language": list(dict.fromkeys(tag.split("-")[0] for tag in description.languages)),
         "language_bcp47": list(description.languages),
         "task_categories": list(description.tasks),
-        "tags": ["audio", "boss-data", *(["synthetic"] if manifest.models else [])],
+        "tags": ["audio" if manifest.has_audio else "text", "boss-data", *(["synthetic"] if manifest.models else [])],
         "configs": configs,
         "dataset_info": infos,
     }

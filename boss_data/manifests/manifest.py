@@ -14,6 +14,7 @@ FORMAT = "boss-data"
 FORMAT_VERSION = 1
 MANIFEST, CARD, REPORT, REJECTED, RATINGS = "manifest.json", "README.md", "report.html", "rejected.parquet", "ratings"
 DEFAULT_CONFIG = "default"
+BASE_ROLE = "from"  # of the dataset that another is derived from, whose name is its builder and config
 TRAIN = "train"  # every other split is for evaluation
 SHARD_PATTERN = r"^data/[\w-][\w.-]*/\w+-\d{5,}-[0-9a-f]{12}\.parquet$"
 
@@ -74,6 +75,7 @@ class Manifest(BaseModel):
     models: list[SpeechModel]
     versions: dict[str, str]
     terms: Terms
+    has_audio: bool = True
     counts: list[Count]
     qc: Quality
     shards: list[Shard]
@@ -84,6 +86,11 @@ class Manifest(BaseModel):
     def configs(self) -> list[str]:
         """The configs that have rows."""
         return list(dict.fromkeys(shard.config for shard in self.shards))
+
+    def with_audio(self, name: str) -> "Manifest":
+        if not self.has_audio:
+            raise BossDataError(f"{name} has only text. Build it without --text-only for audio.")
+        return self
 
     def splits_of(self, config: str) -> dict[str, list[Shard]]:
         splits: dict[str, list[Shard]] = {}

@@ -59,6 +59,12 @@ class Talk(BaseModel):
     partial_rows: int = 0
 
 
+class Target(BaseModel):
+    measure: str
+    target: str
+    achieved: str
+
+
 class MeanRating(BaseModel):
     mean: float
     low: float | None  # the 95% interval, from two clips on
@@ -95,5 +101,6 @@ class Quality(BaseModel):
     findings: list[Finding] | None = None  # None if the set was not checked as a whole
     balance: list[Balance] = []
     talk: list[Talk] = []
+    targets: list[Target] = []
     repairs: dict[str, dict[str, int]] = {}  # to the source's annotations, by kind and recording
     listening: Listening | None = None

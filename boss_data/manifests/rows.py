@@ -63,7 +63,7 @@ class Rows:
         with opened(self.folder / self.shards[0].path) as file:
             stored = "audio_sha256" in file.schema_arrow.field("qc").type.names
         for row in self.scan(["id", "qc.audio_sha256" if stored else "audio"]):
-            yield row["qc"]["audio_sha256"] if stored else audio_hash(row.pop("audio")["bytes"]), row
+            yield (row["qc"] or {}).get("audio_sha256", "") if stored else audio_hash(row.pop("audio")["bytes"]), row
 
 
 def rows_in(shard: Shard, file: pq.ParquetFile, columns: list[str] | None) -> Iterator[Row]:

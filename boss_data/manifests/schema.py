@@ -9,6 +9,7 @@ import pyarrow as pa
 
 AUDIO = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
 TEXT = pa.string()
+RULE_DRIVEN = "rule-driven"  # a speech_origin
 
 
 @dataclass(frozen=True)

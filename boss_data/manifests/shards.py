@@ -35,7 +35,7 @@ class ShardWriter:
         if strays := row.keys() ^ set(self.schema.names):
             raise ValueError(f"A row and its schema differ in {sorted(strays)}")
         self.group.append(row)
-        self.group_bytes += sum(len(turn["audio"]["bytes"]) for turn in (row, *row.get("history", ())))
+        self.group_bytes += sum(len(one["audio"]["bytes"]) for one in (row, *row.get("history", ())) if one["audio"])
         if len(self.group) >= GROUP_ROWS or self.group_bytes >= GROUP_BYTES:
             self._write_group()
 

@@ -35,12 +35,12 @@ def balance_section(manifest: Manifest) -> Section:
 
 
 def checks_sections(manifest: Manifest, quote: Quote = str) -> list[Section]:
+    targets = [[one.measure, one.target, one.achieved] for one in manifest.qc.targets]
+    repairs = repair_lines(manifest, quote) or ["None."] * (manifest.builder == "diarisation")
     return [
-        *(
-            [_talk(manifest), Section("Repairs", repair_lines(manifest, quote) or ["None."])]
-            if manifest.qc.talk
-            else []
-        ),
+        *([Section("Targets", [], ["Measure", "Target", "Achieved"], targets)] if targets else []),
+        *([_talk(manifest)] if manifest.qc.talk else []),
+        *([Section("Repairs", repairs)] if repairs else []),
         _rows(manifest),
         *([_round_trip(manifest, quote)] if manifest.qc.recogniser else []),
         _set(manifest, quote),
@@ -84,7 +84,8 @@ def _talk(manifest: Manifest) -> Section:
     def row(talk: Talk) -> list[str | int]:
         shares = talk.overlap_seconds / (talk.speech_seconds or 1), max(1 - talk.speech_seconds / talk.seconds, 0)
         figures = f"{talk.seconds / 3600:.2f}", talk.recordings, talk.speakers
-        return [talk.split, *figures, *(f"{share:.1%}" for share in shares), talk.partial_rows]
+        place = talk.split if len(manifest.configs) == 1 else f"{talk.config} {talk.split}"
+        return [place, *figures, *(f"{share:.1%}" for share in shares), talk.partial_rows]
 
     header = ["Split", "Hours", "Recordings", "Speakers", "Overlap", "Silence", "Rows with partial text"]
     note = "Overlap is the share of speech in which two or more speak. Silence is the share of all time with no turn."

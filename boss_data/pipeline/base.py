@@ -1,15 +1,20 @@
 """The built dataset that another is derived from."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from boss_data.errors import BossDataError, UsageError, first_few, unknown
+from boss_data.manifests.card import as_text, bullets_under
 from boss_data.manifests.folder import DatasetFolder
-from boss_data.manifests.manifest import Input
-from boss_data.manifests.rows import Rows
+from boss_data.manifests.manifest import BASE_ROLE, CARD, Input
+from boss_data.manifests.rows import Row, Rows, opened
+from boss_data.manifests.schema import Column
 from boss_data.pipeline.items import Item
 from boss_data.pipeline.recorded import BuiltClip
+from boss_data.pipeline.stored import Stored
 from boss_data.qc.asr import judgement
 from boss_data.speech.dialects import MANDARIN
 
@@ -17,20 +22,23 @@ SPLIT = "test"
 
 
 class BaseSet:
-    """The evaluation rows of one config."""
+    """Some splits of one config."""
 
-    def __init__(self, folder: Path, config: str | None) -> None:
-        self.folder, self.manifest = folder, DatasetFolder(folder).manifest()
+    def __init__(self, folder: Path, config: str | None, splits: Collection[str] | None = (SPLIT,)) -> None:
+        """With None, it has every split."""
+        self.folder, self.manifest = folder, DatasetFolder(folder).manifest().with_audio(str(folder))
         self.config = self._chosen(config)
-        if not (shards := self.manifest.splits_of(self.config).get(SPLIT)):
-            raise BossDataError(f"{folder} has no {SPLIT} split in {self.config}, and only that is used.")
-        self.rows = Rows(folder, shards).verified()
+        present = self.manifest.splits_of(self.config)
+        if absent := [split for split in splits or () if split not in present]:
+            raise BossDataError(f"{folder} has no {absent[0]} split in {self.config}, only {first_few(list(present))}.")
+        self.splits = [split for split in present if splits is None or split in splits]
+        self.rows = Rows(folder, (shard for split in self.splits for shard in present[split])).verified()
         self.columns = self.rows.columns
 
     def input(self) -> Input:
         digest = hashlib.sha256("".join(shard.sha256 for shard in self.rows.shards).encode()).hexdigest()
         name = f"{self.manifest.builder} {self.config}"
-        return Input(role="from", name=name, sha256=digest, path=str(self.folder.absolute()))
+        return Input(role=BASE_ROLE, name=name, sha256=digest, path=str(self.folder.absolute()))
 
     def items(self, config: str, columns: Sequence[str], sample_rate: int) -> Iterator[Item]:
         """Yield each row as it stands, with null in those of these columns that it lacks."""
@@ -38,6 +46,44 @@ class BaseSet:
             measured = {name: row["qc"][name] for name in ("tone_error", *judgement.MEASUREMENTS) if name in row["qc"]}
             clip = BuiltClip(row["audio"]["bytes"], measured, sample_rate)
             yield Item(row["id"], config, SPLIT, {name: row.get(name) for name in columns}, clip)
+
+    def stored(self, split: str, columns: Sequence[str]) -> Iterator[tuple[Stored, Row]]:
+        """Yield where each row lies, and these of its columns."""
+        for shard in (shard for shard in self.rows.shards if shard.split == split):
+            with opened(path := self.folder.absolute() / shard.path) as file:
+                for group in range(file.num_row_groups):
+                    rows = file.read_row_group(group, list(columns), use_threads=False).to_pylist()
+                    yield from ((Stored(path, group, position), row) for position, row in enumerate(rows))
+
+    def refuse_columns(self, unfit: Sequence[str], why: str) -> None:
+        if found := [name for name in unfit if name in self.columns]:
+            raise BossDataError(f'The rows of {self.folder} have "{found[0]}", {why}')
+
+    def described_columns(self) -> list[Column]:
+        meanings = dict(re.findall(r"^\| `(\w+)` \| (.*) \|$", self._card, re.MULTILINE))
+        with opened(self.folder / self.rows.shards[0].path) as file:
+            return [Column(one.name, one.type, meanings.get(one.name, "The base's")) for one in file.schema_arrow]
+
+    def languages(self) -> list[str]:
+        return sorted({row["language"] for row in self.rows.scan(["language"])})
+
+    def name(self) -> str:
+        return as_text(f"the config {self.config} of a {self.manifest.builder} dataset")
+
+    def not_checked(self) -> list[str]:
+        others = [config for config in self.manifest.configs if config != self.config]
+        return [gap for gap in self.manifest.qc.not_checked if not any(f" {one} " in gap for one in others)]
+
+    def said_of_it(self, title: str) -> list[str]:
+        return [f"Of the whole base dataset, its card says: {point}" for point in bullets_under(self._card, title)]
+
+    def credit(self) -> list[str]:
+        return bullets_under(self._card, "Credit")
+
+    @cached_property
+    def _card(self) -> str:
+        card = self.folder / CARD
+        return card.read_text(encoding="utf-8", errors="replace") if card.is_file() else ""
 
     def _chosen(self, typed: str | None) -> str:
         configs = self.manifest.configs

@@ -29,6 +29,8 @@ from boss_data.qc.review.opinions import listening
 if TYPE_CHECKING:
     from boss_data.qc.asr.whisper import Whisper
 
+FLAC_BYTES_A_SAMPLE = 1.3  # of speech with noise
+
 
 @dataclass
 class BuildResult:
@@ -38,6 +40,9 @@ class BuildResult:
     rejections: list[Rejection] = field(default_factory=list)
     reused: int = 0  # rows whose audio came from the cache
     seconds: float = 0
+    planned_size: tuple[float, int] | None = (
+        None  # after a dry run that can tell: seconds of audio, and about its bytes
+    )
     # After a rebuild from a manifest: whether the shards have the same bytes, and what was not the same going in.
     reproduced: bool | None = None
     differences: list[str] = field(default_factory=list)
@@ -66,6 +71,8 @@ def _build(builder: Builder, cluster: Workers | None, progress_bar: bool) -> Bui
     guards.refuse_own_inputs(folder.path, inputs)
     guards.refuse_losses(builder, inputs, folder.previous(), configs)
     if builder.dry_run:
+        if (seconds := builder.planned_seconds()) is not None:
+            result.planned_size = seconds, round(seconds * builder.sample_rate * FLAC_BYTES_A_SAMPLE)
         return result
 
     builder.prepare()
@@ -91,6 +98,7 @@ def _build(builder: Builder, cluster: Workers | None, progress_bar: bool) -> Bui
             models=builder.models(),
             versions=versions() | builder.versions(),
             terms=builder.terms(),
+            has_audio=builder.has_audio,
             counts=result.counts,
             qc=quality,
             shards=stage.shards,

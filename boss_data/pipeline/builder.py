@@ -16,6 +16,8 @@ from boss_data.errors import UsageError, first_few
 from boss_data.manifests.card import Description
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import RATINGS, Count, Input, SpeechModel, Terms
+from boss_data.manifests.quality import Target
+from boss_data.manifests.rows import Rows
 from boss_data.manifests.schema import Column, common_columns
 from boss_data.manifests.summary import Section
 from boss_data.pipeline.cluster_options import ClusterOptions
@@ -102,6 +104,10 @@ class Builder(ClusterOptions):
         """None if each clip has its own."""
         return self.sample_rate
 
+    @property
+    def has_audio(self) -> bool:
+        return True
+
     def rng(self, *scope: object) -> Random:
         """Seed one choice apart from all others, so that no option or order moves it."""
         return Random(repr((self.seed, *scope)))
@@ -143,6 +149,14 @@ class Builder(ClusterOptions):
 
     def not_checked(self, configs: Collection[str]) -> Sequence[str]:
         return ()
+
+    def targets(self, written: Rows) -> list[Target]:
+        """Set what the rows came to against what was asked for."""
+        return []
+
+    def planned_seconds(self) -> float | None:
+        """Give the audio's length, if that is known before it is made."""
+        return None
 
     def repairs(self) -> Mapping[str, Mapping[str, int]]:
         """Count what was changed in the source's annotations, by kind and recording."""

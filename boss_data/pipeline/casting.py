@@ -54,17 +54,15 @@ class Casting:
 
     def pool(self, dialect: str, age: str | None, rng: Random) -> list[Voice]:
         if self.prompts:
-            fitting = self._speaking(dialect, self._aged(self.prompts.candidates, age))
+            fitting = self._speaking(dialect, self._usual(self.prompts.candidates, age))
             return list(map(_read, self._drawn(fitting, self.size, age or dialect, rng)))
         if not (typed := str(self.voices)).isdecimal():
             named = list(dict.fromkeys(self.engine.voice_named(name) for name in typed.split(",") if name.strip()))
             return self._speaking(dialect, self._aged(named, age))
         if not (own := self.engine.voices()):
             raise UsageError(self.engine.no_voices())
-        # An engine's child and elderly voices speak only where they are asked for.
-        usual = self._aged(own, age) if age else [voice for voice in own if voice.age in (None, ADULT)]
         size = None if int(typed) == self.usual_size else int(typed)
-        return self._drawn(self._speaking(dialect, usual), size, age or ADULT, rng)
+        return self._drawn(self._speaking(dialect, self._usual(own, age)), size, age or ADULT, rng)
 
     def one(self, name: str | None, dialect: str) -> Voice:
         """Give the voice of this name, or else the first that speaks the dialect."""
@@ -90,6 +88,11 @@ class Casting:
             "clone tends to keep its prompt's accent, so those rows may not be in their dialect at all."
         )
         return [*[cloned] * bool(self.prompts), *[borrowed] * bool(self.borrowed)]
+
+    def _usual(self, voices: Sequence[Voice], age: str | None) -> list[Voice]:
+        """Children and the elderly speak only where they are asked for."""
+        grown = [voice for voice in voices if voice.age in (None, ADULT)]
+        return grown if grown and not age else self._aged(voices, age or ADULT)
 
     def _aged(self, voices: Sequence[Voice], age: str | None) -> list[Voice]:
         if not (aged := [voice for voice in voices if age in (None, voice.age)]):

@@ -1,5 +1,7 @@
 """Run a build's jobs on a Dask cluster that shares its folders."""
 
+from __future__ import annotations
+
 import logging
 import pickle
 import time
@@ -7,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from boss_data.errors import BossDataError
 from boss_data.files import user_path
@@ -22,7 +25,8 @@ try:
 except ImportError:
     raise BossDataError('A cluster needs an extra. In boss-data\'s folder, run: pip install ".[cluster]"') from None
 
-from boss_data.pipeline.slurm import Slurm, slurm_cluster
+if TYPE_CHECKING:
+    from boss_data.pipeline.slurm import Slurm
 
 CONNECT_SECONDS, RECOUNT_SECONDS = 10, 5
 RESUME = "Run the same command again to resume."
@@ -49,7 +53,8 @@ class Cluster:
         self.executor = client.get_executor(pure=False)
         self.wait_for_workers()
         machine = self._start(node.machine).result() if builder.runs_models() else None
-        self.expected = node.Expected(Path.cwd(), versions(), builder.device, machine)
+        with choosing_for(machine):
+            self.expected = node.Expected(Path.cwd(), versions() | builder.versions(), builder.device, machine)
         # Workers write a corpus's shards into the dataset's folder.
         self.shared = [DatasetFolder(builder.folder).lock_file] if builder.keeps_parts else []
         self._threads, self._counted = 1, -float("inf")
@@ -82,7 +87,11 @@ class Cluster:
 def joined(builder: Builder) -> Iterator[Cluster]:
     """Within this, devices are chosen as the workers have them."""
     with ExitStack() as stack:
-        own = stack.enter_context(slurm_cluster(builder)) if builder.slurm else None
+        own = None
+        if builder.slurm:
+            from boss_data.pipeline.slurm import slurm_cluster
+
+            own = stack.enter_context(slurm_cluster(builder))
         client = stack.enter_context(_connected(own.scheduler_address if own else str(builder.scheduler), own))
         try:
             cluster = Cluster(client, own, builder)

@@ -12,10 +12,10 @@ from boss_data.pipeline.executors import affordable_workers, in_order
 from boss_data.pipeline.inspection import Inspector
 from boss_data.pipeline.items import Item
 from boss_data.pipeline.jobs import Job, JobWorkers, Workers
-from boss_data.pipeline.parts import PartStore, Receipt, render_part
+from boss_data.pipeline.parts import PartStore, Receipt, absent_from, render_part
 from boss_data.pipeline.planning import chunks, planned_items
 from boss_data.pipeline.progress import showing_progress
-from boss_data.pipeline.render import render_chunk
+from boss_data.pipeline.render import render_chunk, text_row
 from boss_data.pipeline.staging import Stage
 from boss_data.speech.devices import machine
 
@@ -25,6 +25,9 @@ CHUNKS_AHEAD = 4  # for each worker, so that one long chunk does not idle the re
 def fill(
     stage: Stage, builder: Builder, inspector: Inspector, store: PartStore | None, cluster: Workers | None, bar: bool
 ) -> None:
+    if not builder.has_audio:
+        stage.write(map(text_row, planned_items(builder)), lambda _: None)
+        return
     size = inspector.batch_size(builder.chunk_size())
     total = sum(count.planned for count in stage.counts.values())
     with (
@@ -38,7 +41,9 @@ def fill(
             return
 
         def job_of(folder: Path, items: Sequence[Item]) -> Job[Receipt]:
-            return Job(partial(render_part, inspector, stage.schema, size, folder), inspector, items)
+            return Job(
+                partial(render_part, inspector, stage.schema, size, folder, absent_from(items)), inspector, items
+            )
 
         # A config at a time, so that only one's files are ever unpacked.
         for config, items in groupby(planned_items(builder), lambda item: item.config):

@@ -75,7 +75,7 @@ class Inspector:
         try:
             audio = clip.samples()
             measured = signal.measure(*audio)
-            if not official:
+            if not official and not clip.is_spared:
                 signal.check(measured, clip.syllables)
             if said := clip.said:
                 signal.check_synthesis(measured)
@@ -122,5 +122,7 @@ class Inspector:
 
 def _expected(item: Item, clip: Rendered) -> Expected:
     if clip.said:
-        return Expected(clip.said.text, item.columns["language"], clip.syllables, clip.said.fact)
-    return Expected(item.columns["text"], item.columns["language"])
+        syllables = clip.syllables if clip.said.is_judged else None
+        return Expected(clip.said.text, item.columns["language"], syllables, clip.said.fact)
+    columns = {**item.columns, **clip.columns}
+    return Expected(columns["text"], columns["language"])

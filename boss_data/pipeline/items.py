@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Said:
     pronunciation: str | None
     rhymes: np.ndarray | None
     fact: str | None = None  # words that must be heard, however few the other errors
+    is_judged: bool = True  # by what is heard, and not only measured
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Rendered:
     said: Said | None = None  # None for a recording
     measured: Mapping[str, Any] = field(default_factory=dict)  # of its source, in place of its own
     decoded: tuple[np.ndarray, int] | None = None  # what decoding `encoded` would give, if that is at hand
+    is_spared: bool = False  # its damage is intended, so it is measured and not judged
 
     def samples(self) -> tuple[np.ndarray, int]:
         return self.decoded or codec.decode(self.encoded)
@@ -51,11 +53,9 @@ class FileClip(Protocol):
         """Name all that decides its audio, by content and not by place."""
 
 
-@runtime_checkable
-class ReadsFiles(Protocol):
-    """A clip or an edit that opens files. A cluster's worker must see them, or it would call them missing."""
-
-    def paths(self) -> Sequence[Path]: ...
+def paths_of(clip_or_edit: object) -> Sequence[Path]:
+    """One that opens files lists them in `paths()`. A worker that cannot see them must not call them missing."""
+    return clip_or_edit.paths() if hasattr(clip_or_edit, "paths") else ()
 
 
 class Edit(Protocol):
@@ -78,6 +78,15 @@ class Refusal:
 
     def identity(self) -> str:
         return repr(self)
+
+
+@dataclass(frozen=True)
+class Unspoken:
+    """Stands for the audio of a row that has only text."""
+
+    @classmethod
+    def render(cls, clips: Sequence["Unspoken"]) -> list[Rendered | ItemFault]:
+        raise TypeError("A builder of text must say that it has no audio.")
 
 
 @dataclass(frozen=True)

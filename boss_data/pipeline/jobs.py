@@ -13,7 +13,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from boss_data.errors import ItemFault
 from boss_data.pipeline.executors import LocalWorkers, WorkerDied, WorkerProcess
 from boss_data.pipeline.inspection import Inspector
-from boss_data.pipeline.items import Item, ReadsFiles
+from boss_data.pipeline.items import Item, paths_of
 from boss_data.pipeline.render import render_chunk
 
 Result = TypeVar("Result")
@@ -36,7 +36,7 @@ class Job(Generic[Result]):
         """List the files that it may open."""
         parts: list[object] = [part for item in self.items for part in (item.edit, item.audio)]
         parts += [other.audio for item in self.items for other in item.alternates]
-        own = {path for part in parts if isinstance(part, ReadsFiles) for path in part.paths()}
+        own = {path for part in parts for path in paths_of(part)}
         return own | ({self.inspector.whisper.checkpoint.folder} if self.inspector.whisper else set())
 
 

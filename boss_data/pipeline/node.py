@@ -5,6 +5,7 @@ import socket
 import threading
 from dataclasses import dataclass
 from functools import cache
+from importlib import metadata
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,8 @@ class Expected:
 def run(pickled_needs: bytes, pickled_job: bytes) -> Any:
     expected, paths = pickle.loads(pickled_needs)
     _refuse_differences(expected, paths)
-    gpus, folder = machine().gpus if expected.machine else 0, expected.folder if expected.folder.is_dir() else None
+    gpus = machine().gpus if expected.machine and expected.device.lower() in ("auto", "cuda") else 0
+    folder = expected.folder if expected.folder.is_dir() else None
     with _lock:
         slot = next(slot for slot in count() if slot not in _busy)
         _busy.add(slot)
@@ -67,10 +69,15 @@ def release() -> None:
             _idle.popitem()[1].close()
 
 
+@cache
+def _version_of(library: str) -> str:
+    return next((found.version for found in metadata.distributions(name=library)), "not at all")
+
+
 def _refuse_differences(expected: Expected, paths: list[str]) -> None:
     worker = f"The worker on {socket.gethostname()}"
     for name, version in expected.versions.items():
-        if (own := versions().get(name)) != version:
+        if (own := versions().get(name) or _version_of(name)) != version:
             raise BossDataError(
                 f"{worker} has {name} {own}, and the build has {version}. Start both from the same environment."
             )

@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 
 def _listed(given: Any) -> Any:
     """Take "a,b" and ["a,b", "c"] as lists, as people type them."""
-    parts = [given] if isinstance(given, str) else given
+    parts = [str(given)] if isinstance(given, str | int) else given
     if not isinstance(parts, list | tuple) or not all(isinstance(part, str) for part in parts):
         return given
     return [name.strip() for part in parts for name in part.split(",")]

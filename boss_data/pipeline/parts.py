@@ -5,12 +5,14 @@ Its shard is linked into the dataset, and found there afterwards, so that no aud
 """
 
 import hashlib
+import os
 import shutil
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
 from typing import cast
@@ -18,12 +20,13 @@ from typing import cast
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
+from boss_data.errors import BossDataError
 from boss_data.files import sha256_of, write_whole
 from boss_data.manifests.manifest import Shard
 from boss_data.manifests.shards import Rejection, ShardWriter
 from boss_data.pipeline.executors import in_order
 from boss_data.pipeline.inspection import Inspector
-from boss_data.pipeline.items import FileClip, Item
+from boss_data.pipeline.items import FileClip, Item, Refusal, paths_of
 from boss_data.pipeline.jobs import Job, Workers
 from boss_data.pipeline.render import render_chunk
 
@@ -52,9 +55,9 @@ class Part:
     reused: bool
 
 
-def part_size(rows: int) -> int:
+def part_size(rows: int, fewest: int | None = None) -> int:
     """It depends on nothing but the split's size, for parts are shards, and no option may change those."""
-    size = FEWEST_ROWS
+    size = fewest or FEWEST_ROWS
     while size < MOST_ROWS and size * MOST_PARTS < rows:
         size *= 2
     return size
@@ -110,7 +113,7 @@ class PartStore:
 
     def _look_up(self, items: list[Item]) -> tuple[list[Item], str, bytes, Part | None]:
         audio = hashlib.sha256("".join(cast(FileClip, item.audio).identity() for item in items).encode()).digest()
-        rows = repr([(item.id, item.config, item.split, item.columns) for item in items]).encode()
+        rows = repr([(item.id, item.config, item.split, item.columns, *_earlier(item)) for item in items]).encode()
         key = hashlib.sha256(self.setting + audio + rows).hexdigest()
         try:
             receipt = Receipt.model_validate_json((self.folder / f"{key}.json").read_bytes())
@@ -125,21 +128,38 @@ class PartStore:
         return next((path for path in places if path.is_file() and sha256_of(path) == shard.sha256), None)
 
 
-def grouped(items: Iterable[Item], planned: Mapping[str, int]) -> Iterator[list[Item]]:
+def _earlier(item: Item) -> Iterator[tuple[str, str]]:
+    return ((turn.text, cast(FileClip, turn.audio).identity()) for turn in item.history)
+
+
+def grouped(items: Iterable[Item], planned: Mapping[str, int], fewest: int | None = None) -> Iterator[list[Item]]:
     """Cut a config's items, which must come split by split, into parts."""
     for split, own in groupby(items, lambda item: item.split):
-        while group := list(islice(own, part_size(planned[split]))):
+        while group := list(islice(own, part_size(planned[split], fewest))):
             yield group
 
 
-def render_part(inspector: Inspector, schema: pa.Schema, size: int, folder: Path, items: Sequence[Item]) -> Receipt:
+def absent_from(items: Sequence[Item]) -> set[str]:
+    """Name the items that lack a file as their job starts."""
+    is_there = cache(os.path.isfile)
+    return {item.id for item in items if not all(map(is_there, paths_of(item.audio)))}
+
+
+def render_part(
+    inspector: Inspector, schema: pa.Schema, size: int, folder: Path, absent: Collection[str], items: Sequence[Item]
+) -> Receipt:
     """The receipt is written last, so a part that has one is whole. A cluster may run this twice at once."""
+    present = {item.id for item in items if not isinstance(item.audio, Refusal)} - set(absent)
     writer = ShardWriter(folder, items[0].config, items[0].split, schema)
     rejections, fingerprints, seconds, retried = [], bytearray(), 0.0, Counter[str]()
     with closing(writer):
         for start in range(0, len(items), size):
             for outcome in render_chunk(inspector, items[start : start + size]):
                 if isinstance(outcome, Rejection):
+                    if outcome.check == "missing" and outcome.id in present:
+                        raise BossDataError(
+                            f"The audio of {outcome.id} vanished while it was built. Run the build again."
+                        )
                     rejections.append(outcome)
                     continue
                 writer.add(outcome.columns)

@@ -1,7 +1,7 @@
 """A worker's job: turn a chunk of Items into checked rows and rejections."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -12,7 +12,7 @@ from boss_data.audio import codec
 from boss_data.errors import ItemFault
 from boss_data.manifests.shards import Rejection
 from boss_data.pipeline.inspection import Inspected, Inspector
-from boss_data.pipeline.items import Clip, Item, Rendered
+from boss_data.pipeline.items import Clip, Item, Refusal, Rendered
 from boss_data.qc.sets.fingerprint import fingerprint
 
 
@@ -31,6 +31,7 @@ def render_chunk(inspector: Inspector, items: Sequence[Item]) -> list[Row | Reje
     """Work in rounds, so that second and third tries are batched too."""
     outcomes: dict[int, Row | Rejection] = {}
     faults: dict[int, list[ItemFault]] = defaultdict(list)
+    unsettled: dict[int, list[Callable[[], None]]] = defaultdict(list)
     waiting = dict(enumerate(items))
     while waiting:
         tried, waiting = waiting, {}
@@ -38,8 +39,11 @@ def render_chunk(inspector: Inspector, items: Sequence[Item]) -> list[Row | Reje
         results = iter(inspector.inspect(turns, _rendered(turns)))
         for index, item in tried.items():
             own = list(islice(results, len(item.history) + 1))
+            unsettled[index] += [one.settle for one in own if isinstance(one, ItemFault) and one.settle]
             if (fault := _first_fault(own)) is None:
                 outcomes[index] = _row(item, [one for one in own if isinstance(one, Inspected)], faults[index])
+                for settle in unsettled[index]:
+                    settle()
                 continue
             faults[index].append(fault)
             if item.alternates and all(one.worth_retrying for one in own if isinstance(one, ItemFault)):
@@ -47,6 +51,12 @@ def render_chunk(inspector: Inspector, items: Sequence[Item]) -> list[Row | Reje
             else:
                 outcomes[index] = _rejection(items[index], faults[index])
     return [outcomes[index] for index in range(len(items))]
+
+
+def text_row(item: Item) -> Row | Rejection:
+    if isinstance(item.audio, Refusal):
+        return Rejection(item.id, item.config, item.split, item.audio.check, item.audio.reason)
+    return Row(item.config, item.split, {**item.columns, "id": item.id}, b"", [], reused=False, took_work=True)
 
 
 def _rendered(items: Sequence[Item]) -> list[Rendered | ItemFault]:

@@ -38,6 +38,7 @@ def check_set(builder: Builder, inspector: Inspector, stage: Stage, planned: bal
         findings=[*findings, *soundless, *imbalances],
         balance=balances,
         talk=turns,
+        targets=builder.targets(rows),
         repairs={kind: dict(counts) for kind, counts in builder.repairs().items()},
     )
 

@@ -1,6 +1,7 @@
 """Start a Dask cluster as SLURM jobs."""
 
 import shutil
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
@@ -8,12 +9,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dask_jobqueue.slurm import SLURMCluster
 from distributed.core import Status
 
 from boss_data.errors import BossDataError
 from boss_data.files import cache_folder
 from boss_data.pipeline.cluster_options import ClusterOptions
+
+# As it is imported, dask-jobqueue makes Ctrl-C exit with status 0, which a script would take for a finished build.
+_on_interrupt = signal.getsignal(signal.SIGINT)
+from dask_jobqueue.slurm import SLURMCluster  # noqa: E402
+
+signal.signal(signal.SIGINT, _on_interrupt)
 
 CORES, GB_A_CORE, TIME = 8, 4, "04:00:00"
 ASK_EVERY_SECONDS = 30  # squeue is a load on a scheduler that many share

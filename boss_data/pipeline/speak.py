@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from boss_data.audio import codec
 from boss_data.errors import ItemFault
 from boss_data.pipeline.cache import ClipCache
 from boss_data.pipeline.items import Rendered, Said
+from boss_data.qc import signal
 from boss_data.speech.engine import Engine, Line, Script, Speech
 
 
@@ -21,6 +23,7 @@ class Speak:
     engine: Engine
     cache: ClipCache
     fact: str | None = None
+    is_judged: bool = True
     script: Script | None = None
 
     def scripted(self) -> "Speak":
@@ -47,13 +50,20 @@ class Speak:
             indexes = list(scripts)
             for position, speech in engine.speak(list(scripts.values())):
                 index = indexes[position]
-                results[index] = speech if isinstance(speech, ItemFault) else clips[index]._keep(speech, scripts[index])
+                results[index] = clips[index]._keep(speech, scripts[index])
         return [results[index] for index in range(len(clips))]
 
-    def _keep(self, speech: Speech, script: Script) -> Rendered | ItemFault:
+    def _keep(self, speech: Speech | ItemFault, script: Script) -> Rendered | ItemFault:
         try:
+            if isinstance(speech, ItemFault):
+                raise speech
             flac = codec.encode(speech.samples, self.engine.sample_rate)
+            if self.engine.has_outages:
+                signal.check_level(measured := signal.measure(speech.samples, self.engine.sample_rate))
+                signal.check_synthesis(measured)
         except ItemFault as fault:
+            # A rerun must ask again if the row was lost, and must not if the row has other audio.
+            fault.settle = partial(self.cache.put, script.key, json.dumps([fault.check, fault.reason]).encode())
             return fault
         rhymes = json.dumps(None if speech.rhymes is None else speech.rhymes.round(4).tolist())
         # Another build may have spoken it meanwhile, and a server or a GPU never says it quite the same.
@@ -61,9 +71,11 @@ class Speak:
             self.cache.put(script.key, stored := rhymes.encode() + b"\n" + flac)
         return self._rendered(stored, script, reused=False)
 
-    def _rendered(self, stored: bytes, script: Script, *, reused: bool) -> Rendered:
+    def _rendered(self, stored: bytes, script: Script, *, reused: bool) -> Rendered | ItemFault:
         times, _, flac = stored.partition(b"\n")
+        if not flac:
+            return ItemFault(*json.loads(times))
         rhymes = json.loads(times)
         spans = np.array(rhymes) if rhymes else None
-        said = Said(self.line.text, self.line.dialect, script.pronunciation, spans, self.fact)
+        said = Said(self.line.text, self.line.dialect, script.pronunciation, spans, self.fact, self.is_judged)
         return Rendered(flac, script.syllables, {"pronunciation": script.pronunciation}, reused, said)

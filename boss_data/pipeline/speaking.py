@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from boss_data.errors import UsageError
 from boss_data.manifests.manifest import Input, SpeechModel, Terms
-from boss_data.manifests.schema import TEXT, Column
+from boss_data.manifests.schema import RULE_DRIVEN, TEXT, Column
 from boss_data.manifests.terms import spoken_terms
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.cache import ClipCache
@@ -20,6 +20,7 @@ from boss_data.pipeline.casting import Casting, recordings_or_names
 from boss_data.pipeline.engine_options import EngineOptions
 from boss_data.pipeline.executors import WORKER_BYTES
 from boss_data.pipeline.items import Alternate, Item, Turn
+from boss_data.pipeline.options import flag_of
 from boss_data.pipeline.speak import Speak
 from boss_data.qc import signal, tones
 from boss_data.qc.asr import judgement
@@ -57,6 +58,7 @@ def voices_option(default: int) -> Any:
 class SpeakingBuilder(EngineOptions, Builder):
     worker_bytes: ClassVar[int] = WORKER_BYTES
     balance_columns: ClassVar[tuple[str, ...]] = ("speaker", "speaker_sex")
+    judges_words: ClassVar[bool] = True
 
     asr: bool = Field(True, description="Have Whisper hear each clip, and retry those it mishears. Default: on.")
     voices: Voices = voices_option(30)
@@ -75,6 +77,11 @@ class SpeakingBuilder(EngineOptions, Builder):
         if (self.pool or self.borrow_voices) and not isinstance(self.voices, Path):
             raise UsageError("--pool and --borrow-voices apply to recordings. Give --voices their folder.")
         return self
+
+    def refuse_speech_options(self, why: str, others: Sequence[str]) -> None:
+        for key in ("voices", "pool", "borrow_voices", *EngineOptions.model_fields, *others):
+            if (given := getattr(self, key)) and (given is True or given != type(self).model_fields[key].default):
+                raise UsageError(f"{why} nothing is spoken, so --{flag_of(key)} would do nothing. Leave it out.")
 
     @cached_property
     def speech_engine(self) -> Engine:
@@ -108,11 +115,11 @@ class SpeakingBuilder(EngineOptions, Builder):
 
         def said(words: str, turn: int, fact: str | None = None) -> Speak:
             line = Line(words, dialect, voices[turn], take=voices[:turn].count(voices[turn]))
-            return Speak(line, self.speech_engine, self._cache, fact)
+            return Speak(line, self.speech_engine, self._cache, fact, self.judges_words)
 
         first, *others = (
             Alternate(
-                {"speaker": voice.name},
+                {"speaker": voice.name, "speech_origin": self._origin(dialect, voice)},
                 said(text, turn),
                 [Turn(without_readings(words), said(words, turn, fact)) for words, fact in history],
             )
@@ -125,7 +132,6 @@ class SpeakingBuilder(EngineOptions, Builder):
             "language": DIALECTS[dialect].language,
             "speaker_sex": voices[0].sex,
             "engine": self.engine,
-            "speech_origin": self.speech_engine.speech_origin(dialect),
         }
         return Item(id, config, "test", columns, first.audio, others, first.history)
 
@@ -193,7 +199,7 @@ class SpeakingBuilder(EngineOptions, Builder):
         return {library: metadata.version(library) for library in self.speech_engine.libraries}
 
     def runs_models(self) -> bool:
-        return True
+        return self.has_audio
 
     def devices(self) -> Collection[str]:
         return [self.speech_engine.runs_on]
@@ -202,6 +208,12 @@ class SpeakingBuilder(EngineOptions, Builder):
         if self.max_rejected is not None:
             return round(self.max_rejected * planned, 6)
         return max(USUAL_REJECTED_SHARE * planned, USUAL_REJECTED_ROWS)
+
+    def _origin(self, dialect: str, voice: Voice) -> str:
+        """A clone is no more native than its prompt."""
+        return (
+            RULE_DRIVEN if voice.prompt and voice.prompt.is_rule_driven else self.speech_engine.speech_origin(dialect)
+        )
 
     @cached_property
     def _casting(self) -> Casting:

@@ -100,7 +100,7 @@ class Stage:
         writer.add(columns)
         count = self.counts[writer.config, writer.split]
         count.written += 1
-        count.seconds = round(count.seconds + columns["duration"], 6)
+        count.seconds = round(count.seconds + (columns["duration"] or 0), 6)
 
     def _reject(self, rejection: Rejection) -> None:
         self.counts[rejection.config, rejection.split].rejected += 1

@@ -16,9 +16,9 @@ class Question(Sentence):
     answers: Sequence[Sequence[str]] = ()  # alternatives, each of parts that must all appear
 
 
-def read_questions(path: Path, dialects: Sequence[str] = ()) -> list[Question]:
+def read_questions(path: Path, dialects: Sequence[str] = (), *, needs_answers: bool = True) -> list[Question]:
     sentences = read_sentences(path, dialects, HEADINGS, lists=HEADINGS)
-    if not any(sentence.cells for sentence in sentences):
+    if needs_answers and not any(sentence.cells for sentence in sentences):
         raise BossDataError(f'{path} has nothing under "answers". Give it that column, with cells such as 北京|北平.')
     return [Question(**vars(one), answers=_answers(one, f"{path}, {one.place},")) for one in sentences]
 

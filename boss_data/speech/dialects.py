@@ -25,15 +25,21 @@ DIALECTS = {
         Dialect(MANDARIN, "cmn", "普通话", reads_pinyin=True),
     )
 }
-_DIALECT_OF = {dialect.language: name for name, dialect in DIALECTS.items()}
+_LANGUAGES = {"yue": "cantonese", "wuu": "shanghainese"}
+_SUBTAGS = {"henan": "henan", "dongbei": "northeastern", "liaoning": "northeastern", "sichuan": "sichuanese"}
 
 
 def dialect_of(language: str | None) -> str | None:
-    """Name the variety of Chinese that a BCP 47 tag stands for, if any."""
-    first, *rest = (tag := (language or "").lower()).split("-")
-    if first == "zh":
-        return "cantonese" if {"hk", "mo", "yue"} & set(rest) else MANDARIN
-    return _DIALECT_OF.get(tag) or _DIALECT_OF.get(first)
+    """Name the variety of Chinese that a BCP 47 tag stands for, if it is one of ours."""
+    first, *rest = (language or "").lower().split("-")
+    if first not in ("zh", "cmn"):
+        return _LANGUAGES.get(first)
+    if named := [(_LANGUAGES | _SUBTAGS)[part] for part in rest if part in _LANGUAGES | _SUBTAGS]:
+        return named[0]
+    # Anything but a script or a region names a variety, as in zh-min-nan.
+    if any(len(part) != 2 and part not in ("cmn", "hans", "hant", "latn") for part in rest):
+        return None
+    return "cantonese" if first == "zh" and "cmn" not in rest and {"hk", "mo"} & set(rest) else MANDARIN
 
 
 def dialect_named(name: str) -> Dialect:

@@ -84,6 +84,7 @@ class Engine(ABC):
     libraries: ClassVar[Sequence[str]] = ()  # whose versions the manifest records
     tells_pronunciation: ClassVar[bool] = False
     varies: ClassVar[bool] = True  # whether another take in the same voice could pass where one failed
+    has_outages: ClassVar[bool] = False  # whether broken audio may be a passing fault, and so is not cached
     max_workers: ClassVar[int | None] = None  # how many processes it can keep busy, if the cores are not the limit
 
     sample_rate: int

@@ -17,6 +17,7 @@ from boss_data.manifests.card import as_text
 from boss_data.manifests.folder import DatasetFolder
 from boss_data.manifests.manifest import MANIFEST
 from boss_data.manifests.rows import Row, Rows
+from boss_data.manifests.schema import RULE_DRIVEN
 from boss_data.manifests.terms import UNKNOWN, license_name
 from boss_data.sources.tables import read_table
 from boss_data.speech.dialects import DIALECTS, dialect_of
@@ -55,6 +56,7 @@ class Candidate(Voice):
     license: str
     read: Callable[[], tuple[np.ndarray, int]] = field(repr=False, compare=False)
     place: str
+    is_rule_driven: bool = False
 
     def voice(self) -> Voice:
         try:
@@ -64,7 +66,7 @@ class Candidate(Voice):
             flac = codec.encode(samples, rate)
         except ItemFault as fault:
             raise BossDataError(f"The prompt of {self.place} cannot be cloned. {fault} Replace or remove it.") from None
-        prompt = Prompt(flac, hashlib.sha256(flac).hexdigest(), self.transcript, self.license)
+        prompt = Prompt(flac, hashlib.sha256(flac).hexdigest(), self.transcript, self.license, self.is_rule_driven)
         return Voice(self.name, self.sex, age=self.age, dialect=self.dialect, prompt=prompt)
 
 
@@ -79,10 +81,15 @@ def read_prompts(place: Path, license: str | None) -> Prompts:
     if (place / MANIFEST).is_file():
         return _of_dataset(place)
     table, best = _table_in(place), dict[tuple[str, str | None], Candidate]()
+    people: dict[str, Candidate] = {}
     for candidate in _of_table(table, license or UNKNOWN):
-        first = best.setdefault((candidate.name, candidate.dialect), candidate)
+        best.setdefault((candidate.name, candidate.dialect), candidate)
+        first = people.setdefault(candidate.name, candidate)
         if (first.sex, first.age) != (candidate.sex, candidate.age):
-            raise BossDataError(f"{candidate.place} gives {candidate.name} another sex or age than an earlier row.")
+            raise BossDataError(
+                f"{candidate.place} gives {candidate.name} another sex or age than an earlier row. Give each person "
+                "their own name, in every dialect."
+            )
     candidates = sorted(best.values(), key=lambda one: (one.name, one.dialect))
     return Prompts(candidates, "recordings supplied by whoever built this set")
 
@@ -152,7 +159,7 @@ def _one_of(
 
 
 def _of_dataset(folder: Path) -> Prompts:
-    manifest = DatasetFolder(folder).manifest()
+    manifest = DatasetFolder(folder).manifest().with_audio(str(folder))
     rows = Rows(folder, manifest.shards).verified()
     if unfit := [name for name in UNFIT_COLUMNS if name in rows.columns]:
         raise BossDataError(f'The rows of {folder} have "{unfit[0]}". Give --voices a set of plain single utterances.')
@@ -162,7 +169,9 @@ def _of_dataset(folder: Path) -> Prompts:
     for number, row in enumerate(rows.scan([name for name in wanted if name in rows.columns])):
         if row["speaker"] and row["text"] and SHORTEST_SECONDS <= row["duration"] <= LONGEST_SECONDS:
             rank = row.get("emotion", "neutral") != "neutral", abs(row["duration"] - BEST_SECONDS)
-            key = row["speaker"], dialect_of(row["language"]) or OTHER_LANGUAGE
+            # A borrowed voice was never known to speak its row's dialect.
+            known = None if manifest.options.get("borrow_voices") else dialect_of(row["language"])
+            key = row["speaker"], known or OTHER_LANGUAGE
             best[key] = min(best.get(key, (rank, number, row)), (rank, number, row), key=lambda found: found[0])
             origins.add(row["speech_origin"])
     candidates = [
@@ -175,6 +184,7 @@ def _of_dataset(folder: Path) -> Prompts:
             license=row["license"],
             read=partial(_audio_of, rows, number),
             place=f"{folder}, row {row['id']},",
+            is_rule_driven=row["speech_origin"] == RULE_DRIVEN,
         )
         for (speaker, dialect), (_, number, row) in sorted(best.items())
     ]

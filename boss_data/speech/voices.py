@@ -20,6 +20,7 @@ class Prompt:
     sha256: str
     transcript: str
     license: str
+    is_rule_driven: bool = False
 
 
 @dataclass(frozen=True)

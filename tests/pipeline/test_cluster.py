@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import subprocess
 import sys
 import threading
 import time
@@ -145,6 +146,12 @@ def test_jobs_that_never_run_are_not_waited_for(sbatch, tmp_path, monkeypatch, s
     monkeypatch.setattr(slurm, "ASK_EVERY_SECONDS", 0)
     with pytest.raises(BossDataError, match=message):
         boss_data.build(Hums(out=tmp_path / "set", **sbatch(submit)))
+
+
+def test_ctrl_c_is_still_an_interruption():
+    code = "import signal, boss_data.pipeline.slurm; print(signal.getsignal(2) is signal.default_int_handler)"
+    usual = "import signal; signal.signal(2, signal.default_int_handler); "
+    assert subprocess.run([sys.executable, "-c", usual + code], capture_output=True, text=True).stdout == "True\n"
 
 
 def test_neither_a_recipe_nor_an_option_can_run_a_command(cli, texts):

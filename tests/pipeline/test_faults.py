@@ -18,7 +18,7 @@ from random import Random
 import pytest
 from support import faults
 from support.beeps import Beeps
-from support.common_voice import write_locale
+from support.common_voice import pack, write_locale
 from support.hums import Hums, contents
 from support.plans import rows_of
 
@@ -157,6 +157,17 @@ def test_damaged_shards_and_cache_entries_are_made_again(scene, damage):
     assert not boss_data.verify(scene.folder).ok
     assert boss_data.build(scene.builder).reused == 0
     assert contents(scene.folder) == scene.new
+
+
+def test_audio_that_vanishes_under_a_worker_is_not_taken_for_missing(tmp_path, monkeypatch):
+    source = write_locale(tmp_path / "ta", {"train": range(3)})
+    archive, start = pack(source, tmp_path / "cv" / "ta.tar.gz", "cv/ta"), faults.InThisProcess.start
+    monkeypatch.setattr(filling, "JobWorkers", faults.InThisProcess)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(faults.InThisProcess, "start", lambda own, job: max(job.paths()).unlink() or start(own, job))
+        with pytest.raises(BossDataError, match="vanished"):
+            boss_data.build("loasr", source=archive, out=tmp_path / "set")
+    assert boss_data.build("loasr", source=archive, out=tmp_path / "set").manifest.rows == 3
 
 
 def test_a_second_build_into_the_folder_is_refused_and_harms_nothing(scene):

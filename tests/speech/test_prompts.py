@@ -13,6 +13,7 @@ import boss_data
 from boss_data.audio import codec
 from boss_data.builders import Age, DialectChitchat, MultiturnMemory
 from boss_data.errors import BossDataError
+from boss_data.speech.dialects import dialect_of
 from boss_data.speech.prompts import read_prompts
 
 CLONING = {"engine": "server", "url": "http://127.0.0.1:1", "model": "openbmb/VoxCPM2"}
@@ -91,6 +92,9 @@ def test_a_table_as_people_write_it_is_the_clean_one(tmp_path):
         (f"{HEADER}\na.wav,你好,henna,f,", 'Did you mean "henan"'),
         (f"{HEADER}\na.wav,你好,henan,1,", 'has the sex "1"'),
         (f"{HEADER}\na.wav,你好,henan,f,young", 'has the age "young"'),
+        (f"{HEADER}\na.wav,你好,zh-min-nan,f,", 'no dialect "zh-min-nan"'),
+        (f"{HEADER},speaker\na.wav,你好,henan,f,,01\nlong.wav,你好,wuu,m,,01", "another sex or age"),
+        (f"{HEADER}\na.wav,你好,henan,f,8", "no adult voice"),
         (f"{HEADER}\nb.wav,你好,henan,f,", "no such file"),
         (f"{HEADER}\na.wav,你好,henan,f,\na.wav,你好,cantonese,f,", "same file as line 2"),
         (f"{HEADER}\nvoices.csv,你好,henan,f,", "line 2, cannot be cloned"),
@@ -119,6 +123,29 @@ def test_a_built_corpus_gives_its_speakers_and_its_terms(tmp_path):
     assert all(said[codec.decode(one.prompt.flac)[0].tobytes()] == (one.name, one.prompt.transcript) for one in voices)
     assert "Mozilla" in builder.terms().license
     assert not builder.terms().audio_shareable
+
+
+def test_a_clone_of_rule_driven_speech_says_so(sample):
+    items = planned(DialectChitchat, dialect="henan,mandarin", voices=sample[0], limit=4, **CLONING)
+    assert {(item.config, item.columns["speech_origin"]) for item in items} == {
+        ("henan", "rule-driven"),
+        ("mandarin", "model"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("dialect", "tags"),
+    [
+        ("mandarin", "zh zh-CN cmn-Hans zh-TW zh-cmn-HK"),
+        ("cantonese", "yue zh-HK zh-yue yue-Hant"),
+        ("shanghainese", "wuu zh-wuu"),
+        ("sichuanese", "zh-CN-sichuan cmn-x-sichuan"),
+        ("henan", "cmn-Hans-x-henan"),
+        (None, "zh-min-nan zh-CN-shandong nan-tw en"),
+    ],
+)
+def test_only_mandarins_tags_are_mandarin(dialect, tags):
+    assert set(map(dialect_of, tags.split())) == {dialect}
 
 
 def test_a_recipes_voices_count_from_its_folder_and_stay_out_of_the_card(tmp_path, cli):

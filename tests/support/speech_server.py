@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
+
 from boss_data.audio import codec
 from boss_data.speech.engine import Line
 
@@ -45,6 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer(fault, b'{"error": "No."}', {"Retry-After": "0.2"} if fault == 429 else {})
         with _speaking:
             wav = _wav(server.engine, text, dialect, "m01" if body.get("voice") in ("onyx", "eric") else "f01")
+        wav = codec.encode(np.zeros(16_000), 16_000, "WAV") if fault == "silence" else wav
         half = wav[: len(wav) // 2]
         return self.answer(
             200,

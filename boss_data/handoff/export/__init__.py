@@ -9,11 +9,12 @@ from itertools import groupby
 from pathlib import Path
 
 from boss_data.errors import BossDataError, UsageError, unknown
-from boss_data.handoff.caveats import RULE_DRIVEN, caveats
+from boss_data.handoff.caveats import caveats
 from boss_data.handoff.dataset import Dataset
 from boss_data.handoff.export.destination import Destination, Part
 from boss_data.manifests.manifest import Shard
 from boss_data.manifests.rows import Row
+from boss_data.manifests.schema import RULE_DRIVEN
 
 FORMATS = ("televal", "jsonl", "lhotse", "nemo", "kaldi", "pyannote", "chat")
 ABOUT = "README.txt"
@@ -30,6 +31,8 @@ def export(dataset: Dataset, to: str, out: Path, configs: Sequence[str], splits:
     if (to := to.strip().lower()) not in FORMATS:
         raise UsageError(unknown("format", to, FORMATS))
     formats = {name: import_module(f"{__name__}.{name}") for name in FORMATS}
+    if to != "jsonl":
+        dataset.manifest.with_audio(dataset.label)
     if problem := formats[to].unsuited(dataset):
         suited = ", ".join(name for name, module in formats.items() if not module.unsuited(dataset))
         raise BossDataError(f"{to} does not suit {dataset.manifest.builder}: {problem}. These do: {suited}.")

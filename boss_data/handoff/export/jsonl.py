@@ -15,6 +15,6 @@ def write(parts: Iterable[Part], destination: Destination) -> list[str]:
         with destination.lines(f"{part.name}.jsonl") as add:
             for row in part.rows:
                 for turn in (row, *row.get("history", ())):
-                    turn["audio"] = destination.audio(part, turn["audio"])
+                    turn["audio"] = turn["audio"] and destination.audio(part, turn["audio"])
                 add(row)
     return ["Each row's audio is a path from the export's folder."]

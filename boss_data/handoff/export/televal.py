@@ -8,6 +8,7 @@ import yaml
 
 from boss_data.handoff.dataset import Dataset
 from boss_data.handoff.export.destination import ABSOLUTE_PATHS, Destination, Part
+from boss_data.manifests.manifest import BASE_ROLE
 from boss_data.manifests.rows import Row
 from boss_data.speech.dialects import DIALECTS
 
@@ -64,12 +65,21 @@ TASKS = {
 
 
 def unsuited(dataset: Dataset) -> str | None:
-    return None if dataset.manifest.builder in TASKS else "it has tasks only for the six BoSS sets"
+    return None if _task_of(dataset) else "it has tasks only for the six BoSS sets, and for sets made from them"
+
+
+def _task_of(dataset: Dataset) -> Task | None:
+    builder, bases = dataset.manifest.builder, (one.name for one in dataset.manifest.inputs if one.role == BASE_ROLE)
+    builder = next(bases).partition(" ")[0] if builder == "noise" else builder
+    if builder == "disfluency" and all(row["answers"] for row in dataset.scan(dataset.manifest.shards, ["answers"])):
+        builder = "dialect-aqa"
+    return TASKS.get(builder)
 
 
 def write(parts: Iterable[Part], destination: Destination) -> list[str]:
     builder, datasets = destination.dataset.manifest.builder, {}
-    task, name = TASKS[builder], f"boss-data-{builder}"  # a name that its registry has already stops it
+    task, name = _task_of(destination.dataset), f"boss-data-{builder}"  # a name that its registry has stops it
+    assert task is not None
     for part in parts:
         with destination.lines(file := f"{part.name}.jsonl") as add:
             for row in part.rows:

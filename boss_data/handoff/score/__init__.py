@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boss_data.errors import BossDataError, UsageError, first_few
-from boss_data.handoff.caveats import RULE_DRIVEN, caveats
+from boss_data.handoff.caveats import caveats
 from boss_data.handoff.dataset import Dataset
-from boss_data.handoff.score import diarisation, recognition, replies
+from boss_data.handoff.score import diarisation, recognition, removal, replies
 from boss_data.handoff.score.predictions import read_predictions
 from boss_data.handoff.score.results import INTERVALS, Result, Scoring
 from boss_data.manifests.manifest import TRAIN
+from boss_data.manifests.schema import RULE_DRIVEN
 from boss_data.manifests.summary import counted
 
 LONGEST_COLLAR = 10
@@ -33,7 +34,8 @@ def score(
     collar: float,
     skip_overlap: bool,
 ) -> Scores:
-    metrics = diarisation if "segments" in dataset.columns else recognition if "metric" in dataset.columns else replies
+    by_column = {"segments": diarisation, "metric": recognition, "tags": removal}
+    metrics = next((module for column, module in by_column.items() if column in dataset.columns), replies)
     if not 0 <= collar <= LONGEST_COLLAR:
         raise UsageError(f"--collar is in seconds, from 0 to {LONGEST_COLLAR}.")
     if (collar or skip_overlap) and metrics is not diarisation:

@@ -15,6 +15,7 @@ from boss_data.sources.separated import column_name
 from boss_data.sources.tables import decoded_text
 
 TEXT, DIALECT, JUDGEMENTS = "prediction", "predicted_dialect", "scores"
+REPLY = "reply"  # to the question, where a prediction is something else
 LISTENED = "score of the reply's audio"  # from 0 to 1, by TELEVAL's classifiers
 TOP_JUDGEMENT = 5
 
@@ -109,7 +110,12 @@ def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
 
 def _fields(record: Mapping[str, Any], place: str, is_televals: bool) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    for name, value in ((TEXT, record.get(TEXT, record.get("pred"))), (DIALECT, record.get(DIALECT))):
+    text = record.get(TEXT, record.get("pred"))
+    for name, value in (
+        (TEXT, text),
+        (REPLY, text if is_televals else record.get(REPLY)),
+        (DIALECT, record.get(DIALECT)),
+    ):
         if isinstance(value, list | dict):
             raise BossDataError(f'{place} has a "{name}" that is not text.')
         if value is not None and value == value:  # pandas writes NaN for a blank

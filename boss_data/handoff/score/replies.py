@@ -7,13 +7,13 @@ from typing import Any
 
 from boss_data.errors import BossDataError, first_few
 from boss_data.handoff.score.predictions import DIALECT, JUDGEMENTS, LISTENED, TEXT, TOP_JUDGEMENT
-from boss_data.handoff.score.results import Estimate, Scoring, Tally
+from boss_data.handoff.score.results import Estimate, Scoring, Tally, unit_of
 from boss_data.manifests.rows import Row
 from boss_data.manifests.summary import counted
 from boss_data.speech.dialects import DIALECTS
 
 LABELS = ("config", "topic", "num_turns", "fact_turn", "challenge", "emotion", "age_group", "event", "position")
-COLUMNS = ("item_id", "answers", "dialect", *LABELS)
+COLUMNS = ("item_id", "condition", "base_id", "answers", "dialect", *LABELS)
 POWER = 2  # of the BoSS paper's equation 10
 _CLASSIFIERS = {
     "ct": "yue",
@@ -37,8 +37,8 @@ def names_of(row: Row) -> Sequence[str]:
     return [row["id"]]
 
 
-def score(rows: Sequence[Row], scoring: Scoring) -> None:
-    possible, ids = list(_metrics(rows)), [row["id"] for row in rows]
+def score(rows: Sequence[Row], scoring: Scoring, replies: str = TEXT) -> None:
+    possible, ids = list(_metrics(rows, replies)), [row["id"] for row in rows]
     if scoring.has(DIALECT, ids):
         possible = [metric for metric in possible if metric[1] != LISTENED]
         named = Counter(scoring.predictions.fields.get(id, {}).get(DIALECT) for id in ids)
@@ -54,7 +54,7 @@ def score(rows: Sequence[Row], scoring: Scoring) -> None:
             (
                 row,
                 Tally(
-                    row.get("item_id") or row["id"],
+                    unit_of(row),
                     0 if (given := scoring.take(row["id"], field)) is None else credit(row, given),
                     1,
                 ),
@@ -70,12 +70,12 @@ def score(rows: Sequence[Row], scoring: Scoring) -> None:
             scoring.note(_NOTES[name])
 
 
-def _metrics(rows: Sequence[Row]) -> Iterator[Metric]:
+def _metrics(rows: Sequence[Row], replies: str) -> Iterator[Metric]:
     from boss_data.handoff.score.matching import is_right  # its dictionaries are slow to load
 
     columns = rows[0].keys()
     if any(row.get("answers") for row in rows):
-        yield "accuracy", TEXT, lambda row, reply: is_right(reply, row["answers"])
+        yield "accuracy", replies, lambda row, reply: is_right(reply, row["answers"])
     if is_chitchat := "dialect" in columns and not columns & {"answers", "event"}:
         yield "in dialect", DIALECT, lambda row, name: _DIALECT_NAMED.get(name.strip().lower()) == row["dialect"]
         yield "in dialect", LISTENED, lambda _, credit: credit

@@ -22,6 +22,11 @@ class Tally(NamedTuple):
     whole: float
 
 
+def unit_of(row: Mapping[str, Any]) -> str:
+    """Name what a row is one form of."""
+    return str(row.get("item_id") or (row.get("condition") and row["base_id"]) or row["id"])
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float

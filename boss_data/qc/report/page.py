@@ -12,7 +12,7 @@ from boss_data.manifests.manifest import REJECTED, Manifest
 from boss_data.manifests.rows import Rows, opened
 from boss_data.manifests.summary import checks_sections, listening_section
 from boss_data.qc.report.clips import MOST_SECONDS, ShownClip
-from boss_data.qc.report.survey import MEASURES, survey
+from boss_data.qc.report.survey import MEASURES, Survey, survey
 
 MOST_LINES, MOST_BALANCES, MOST_CHARACTERS, EXAMPLES = 100, 36, 400, 3
 
@@ -26,7 +26,7 @@ class Rejected:
 
 def write_report(folder: Path, manifest: Manifest) -> str:
     rows = Rows(folder, manifest.shards)
-    found = survey(rows)
+    found = survey(rows) if manifest.has_audio else Survey({}, [], [])
     with ThreadPoolExecutor(2) as threads:
         shown = list(threads.map(lambda number: ShownClip.of(rows[number]), [*found.worst, *found.random]))
     return _template().render(

@@ -22,7 +22,7 @@ SHOWN = ("config", "language", "text", "text_mandarin")
 
 class Desk:
     def __init__(self, folder: Path) -> None:
-        manifest = DatasetFolder(folder).manifest()
+        manifest = DatasetFolder(folder).manifest().with_audio(str(folder))
         self.folder, self.configs = folder, manifest.configs
         self._rows = Rows(folder, manifest.shards)
         self._numbers: dict[str, dict[str, int]] = defaultdict(dict)  # by config and hash; "" has every config

@@ -27,13 +27,11 @@ def survey(rows: Rows) -> tuple[list[Talk], list[Finding]]:
     for row in rows.scan(["id", "duration", "qc.peak_dbfs", "partial_text", *COLUMNS]):
         place = row["config"], row["split"]
         talk = totals.get(place) or totals.setdefault(place, Talk(config=row["config"], split=row["split"]))
-        stretches = list(_voices(row["segments"]))
-        speech = sum(seconds for seconds, voices in stretches if voices)
+        parts = list(stretches(row["segments"]))
+        speech = sum(seconds for seconds, voices in parts if voices)
         talk.seconds = round(talk.seconds + row["duration"], 6)
         talk.speech_seconds = round(talk.speech_seconds + speech, 6)
-        talk.overlap_seconds = round(
-            talk.overlap_seconds + sum(seconds for seconds, voices in stretches if voices > 1), 6
-        )
+        talk.overlap_seconds = round(talk.overlap_seconds + sum(seconds for seconds, voices in parts if voices > 1), 6)
         talk.partial_rows += row["partial_text"]
         speakers[place] |= speakers_of(row)
         recordings[place].add(row["recording_id"])
@@ -51,7 +49,7 @@ def survey(rows: Rows) -> tuple[list[Talk], list[Finding]]:
     return list(totals.values()), findings
 
 
-def _voices(segments: Sequence[Segment]) -> Iterator[tuple[float, int]]:
+def stretches(segments: Sequence[Segment]) -> Iterator[tuple[float, int]]:
     """Yield each stretch's length, and how many speak in it."""
     edges, voices = sorted(edge for one in segments for edge in ((one["start"], 1), (one["end"], -1))), 0
     for (start, change), (end, _) in pairwise(edges):

@@ -37,14 +37,25 @@ class Coqui(Engine):
         if not setup.model:
             raise UsageError("--engine coqui needs a --model: a folder, or a name from Coqui's list.")
         files, device = ModelFiles.find(setup.model), choose_device(setup.device)
-        if setup.speaks and (files.kind == XTTS or len(files.languages) > 1):
-            raise UsageError(f"The config of {files.name} says what it speaks. Leave out --speaks.")
+        listed = [dialect for dialect in DIALECTS if files.language_of(dialect)]
+        # A model of a dialect of Mandarin is given pinyin, and so its config says Mandarin.
+        may_be = (
+            [name for name, one in DIALECTS.items() if one.reads_pinyin] if listed == [MANDARIN] else listed or DIALECTS
+        )
+        if setup.speaks and (files.kind == XTTS or len(files.languages) > 1 or setup.speaks not in may_be):
+            raise UsageError(
+                f"The config of {files.name} says that it speaks {first_few(files.languages)}. Leave out --speaks."
+            )
+        if files.kind != XTTS and len(listed) > 1 and not files.is_told_language:
+            raise BossDataError(
+                f"{files.name} lists {', '.join(listed)}, and has no language embedding to choose with."
+            )
         batch_size = 1 if files.kind == XTTS else setup.batch_size or usual_batch_size(device)
         engine = cls(files, device, batch_size, setup, setup.sample_rate)
         if not engine.dialects:
-            listed = f"lists {first_few(files.languages)}, and no" if files.languages else "names no"
+            named = f"lists {first_few(files.languages)}, and no" if files.languages else "names no"
             remedy = "If it was trained on one, name that with --speaks." if len(files.languages) < 2 else ""
-            raise UsageError(f"The config of {files.name} {listed} variety of Chinese. {remedy}".strip())
+            raise UsageError(f"The config of {files.name} {named} variety of Chinese. {remedy}".strip())
         return engine
 
     @property

@@ -27,6 +27,7 @@ class ModelFiles:
     sha256: str
     license: str | None
     languages: tuple[str, ...]  # in the config's own spelling
+    is_told_language: bool
 
     @classmethod
     def find(cls, model: Path | str) -> "ModelFiles":
@@ -45,8 +46,11 @@ class ModelFiles:
         # Coqui's index writes paths into a config, and they must not make it another model.
         digest = sha256_of_all(files, also=_without_paths(config))
         name = str(model).removeprefix("tts_models/").replace("/", " ") if is_listed else checkpoint.parent.name
-        languages = _languages(config, checkpoint.parent)
-        return cls(name, kind, checkpoint, digest, XTTS_LICENSE if kind == XTTS else license, languages)
+        languages, is_told = (
+            _languages(config, checkpoint.parent),
+            bool(config["model_args"].get("use_language_embedding")),
+        )
+        return cls(name, kind, checkpoint, digest, XTTS_LICENSE if kind == XTTS else license, languages, is_told)
 
     def language_of(self, dialect: str) -> str | None:
         return next((code for code in self.languages if dialect_of(code.replace("_", "-")) == dialect), None)

@@ -14,6 +14,7 @@ from boss_data.audio.level import levelled
 from boss_data.audio.resampling import resampled
 from boss_data.files import sha256_of, user_path
 from boss_data.manifests.manifest import Input, SpeechModel
+from boss_data.manifests.schema import RULE_DRIVEN
 from boss_data.manifests.terms import UNKNOWN
 from boss_data.speech.devices import choose_device, describe_device, fastest_precision, usual_batch_size
 from boss_data.speech.dialects import DIALECTS, MANDARIN
@@ -111,7 +112,7 @@ class Kokoro(Engine):
         return [card.CREDIT]
 
     def speech_origin(self, dialect: str) -> str:
-        return "model" if dialect == MANDARIN else "rule-driven"
+        return "model" if dialect == MANDARIN else RULE_DRIVEN
 
     def fetch(self) -> None:
         self.weights.fetch()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from boss_data.speech.kokoro.tokens import MARKER, TOKENS
 from boss_data.speech.kokoro.utterance import Tone
@@ -16,6 +16,7 @@ UNREDUCED = frozenset({"sichuanese"})
 
 # The network takes 512 tokens, but hurries and slurs well before that.
 PIECE_TOKENS = 220
+DRAWN_OUT_FRAMES = 12
 
 _ONSETS = {
     "ts": "ʦ",
@@ -80,7 +81,9 @@ def _piece(clauses: Sequence[Clause], dialect: str) -> Piece:
                 levels = tuple(map(int, syllable.tone))
                 frames = _min_frames(syllable, reduced)
                 tones.append(Tone(first, first + len(onset), len(phonemes) + 1, levels, frames))
-        phonemes += clause.mark
+        if clause.mark == "…" and tones[-1].min_frames:
+            tones[-1] = replace(tones[-1], min_frames=DRAWN_OUT_FRAMES)
+        phonemes += clause.mark.replace("…", ",")
     return Piece(phonemes, tuple(tones))
 
 

@@ -36,6 +36,11 @@ def traditional(text: str) -> str:
     return "".join(old if old.encode("big5", "ignore") else new for old, new in zip(text, converted, strict=True))
 
 
+def cut_words(text: str) -> list[str]:
+    """Cut any text, so that the pieces join to it again."""
+    return list(_segmenter(()).cut(text, HMM=False))
+
+
 @cache
 def _segmenter(extra_words: tuple[str, ...]) -> Any:
     with warnings.catch_warnings():

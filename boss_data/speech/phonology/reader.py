@@ -16,7 +16,7 @@ MAX_CHARACTERS = 2000
 # A dialect module's `read`: a run of Han characters, and the readings given for some of them by position.
 ReadRun = Callable[[str, Mapping[int, str]], list[Word]]
 
-_MARKS = {**dict.fromkeys(",、;:()[]【】〔〕—–―…~〜-\n", ","), "。": ".", ".": ".", "?": "?", "!": "!"}
+_MARKS = {**dict.fromkeys(",、;:()[]【】〔〕—–―~〜-\n", ","), "…": "…", "。": ".", ".": ".", "?": "?", "!": "!"}
 _UNSPOKEN = "\"'“”‘’「」『』《》〈〉«»·・•"
 _READING = r"\{[^{}]*\}"
 _TOKEN = re.compile(
@@ -48,7 +48,8 @@ def pronounce(text: str, dialect: str) -> list[Clause]:
         elif token[0] in _MARKS:
             if words:
                 clauses.append(Clause(tuple(words), _MARKS[token[0]]))
-            elif clauses and clauses[-1].mark == ",":  # a closing bracket must not hide the question mark after it
+            elif clauses and clauses[-1].mark in ",…" and _MARKS[token[0]] != ",":
+                # A closing bracket must not hide the question mark after it.
                 clauses[-1] = replace(clauses[-1], mark=_MARKS[token[0]])
             words = []
         elif not (token[0].isspace() or token[0] in _UNSPOKEN):

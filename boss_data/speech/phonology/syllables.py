@@ -22,7 +22,7 @@ Word = tuple[Syllable, ...]
 @dataclass(frozen=True)
 class Clause:
     words: tuple[Word, ...]
-    mark: str  # one of , . ? !
+    mark: str  # one of , . ? ! or …, which draws out the last syllable
 
 
 def syllables_of(clauses: Iterable[Clause]) -> list[Syllable]:

@@ -32,6 +32,7 @@ REFUSAL_CHECK = "refused"
 class Server(Engine):
     takes: ClassVar[Collection[str]] = ("model", "model_license", "speaks", "url", "preset", "concurrency", "timeout")
     checks: ClassVar[Sequence[str]] = (*Engine.checks, REFUSAL_CHECK)
+    has_outages: ClassVar[bool] = True
     max_workers: ClassVar[int] = 1
 
     address: str

@@ -132,6 +132,12 @@ def test_xtts_speaks_only_mandarin_and_its_speech_may_not_be_shared(xtts):
     assert (terms.license, terms.audio_shareable) == ("apache-2.0 AND Coqui Public Model License AND mit", False)
 
 
+def test_a_model_that_is_given_pinyin_cannot_be_called_cantonese(vits):
+    assert chosen(vits, speaks="sichuanese").dialects == ("sichuanese",)
+    with pytest.raises(BossDataError, match="says that it speaks zh-cn"):
+        chosen(vits, speaks="cantonese")
+
+
 def test_nobody_agrees_to_a_licence_for_the_user(monkeypatch, tmp_path):
     monkeypatch.delenv("COQUI_TOS_AGREED", raising=False)
     monkeypatch.setenv("TTS_HOME", str(tmp_path))
@@ -145,6 +151,7 @@ def test_nobody_agrees_to_a_licence_for_the_user(monkeypatch, tmp_path):
         ("config.json", "{", "no config.json that can be read"),
         ("config.json", '{"model": "tacotron2"}', "is a tacotron2 model"),
         ("config.json", '{"model": "vits", "phoneme_language": "en-us"}', "lists en-us, and no variety of Chinese"),
+        ("config.json", '{"model": "vits", "languages": ["zh-cn", "yue"]}', "no language embedding"),
         ("model.pth", "torn", "Coqui could not load"),
         ("speakers.json", None, "names speakers.json"),
     ],

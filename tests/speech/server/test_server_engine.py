@@ -12,6 +12,8 @@ from support.speech_server import serving
 import boss_data
 from boss_data.builders import DialectChitchat
 from boss_data.errors import BossDataError, ItemFault
+from boss_data.pipeline.inspection import Inspector
+from boss_data.pipeline.render import render_chunk
 from boss_data.sources import http
 from boss_data.speech.engine import Line, Setup
 from boss_data.speech.prompts import read_prompts
@@ -177,6 +179,17 @@ def test_a_build_rides_out_faults_resumes_and_replays_without_its_server(server,
 
     server.fault_of = lambda body: 401
     assert "same bytes" in cli("build", "--recipe", "set", "--out", "again").stderr
+
+
+@pytest.mark.parametrize("fault", ["silence", "truncated"])
+def test_a_bad_reply_is_asked_for_again_unless_the_row_has_other_audio(server, tmp_path, monkeypatch, texts, fault):
+    monkeypatch.setenv("BOSS_DATA_CACHE", str(tmp_path))
+    options = {"engine": "server", "url": server.url, "model": "tts", "voices": "alloy", "dialect": "mandarin"}
+    items = planned(DialectChitchat, texts=texts(f"text\n{TEXT}"), **options)
+    server.faults = [fault] * 4
+    [lost], [kept], [again] = (render_chunk(Inspector(), items) for _ in range(3))
+    assert lost.reason.startswith("All 3 tries failed")
+    assert (kept.columns["qc"]["tries"], again.columns, len(server.asked)) == (2, kept.columns, 5)
 
 
 def test_speak_tries_a_server(server, cli, tmp_path):

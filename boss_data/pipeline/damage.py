@@ -1,0 +1,215 @@
+"""Intended damage: each step changes samples, and says what it measured of the change."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from boss_data.audio import codec, rooms
+from boss_data.audio.level import CEILING_DBFS, decibels, power_of, speech_span, with_power_of
+from boss_data.audio.reading import read_audio
+from boss_data.audio.resampling import resampled
+from boss_data.errors import ItemFault
+from boss_data.pipeline.items import Rendered
+from boss_data.pipeline.recorded import as_flac
+from boss_data.pipeline.stored import Stored
+
+# Raise this when the same steps would give other samples.
+DAMAGE_VERSION = 1
+SNR_CHECK, MOST_SNR_ERROR = "snr", 0.3
+LONGEST_NOISE_SECONDS, LONGEST_ROOM_SECONDS = 3_600, 30
+PACKET_SECONDS = 0.02
+TELEPHONE_HERTZ, TELEPHONE_RATE, DB_AN_OCTAVE = (300, 3_400), 8_000, 48
+TALKERS_PAUSE_SECONDS = 0.15
+EXCERPT_TRIES, QUIETEST_EXCERPT = 20, 0.01  # of its file's power
+
+Changed = tuple[np.ndarray, dict[str, Any]]
+
+
+class Step(Protocol):
+    """Its repr names all that decides it, by content and not by place."""
+
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed: ...
+
+
+@dataclass(frozen=True)
+class SoundFile:
+    path: Path = field(repr=False)
+    name: str
+    sha256: str
+    longest: int = field(repr=False)
+
+    def read(self, rate: int) -> np.ndarray:
+        return _read(self, rate)
+
+
+@lru_cache(maxsize=4)
+def _read(file: SoundFile, rate: int) -> np.ndarray:
+    return resampled(*read_audio(file.path, file.longest), rate)
+
+
+@dataclass(frozen=True)
+class Room:
+    response: SoundFile | float  # a recorded one, or the RT60 of one to make
+
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
+        if isinstance(self.response, SoundFile):
+            name, response = self.response.name, self.response.read(rate)
+        else:
+            name, response = None, rooms.made_room(self.response, rate, rng)
+        return rooms.reverberated(samples, response, rate), {"room": name, "rt60": rooms.rt60_of(response, rate)}
+
+
+@dataclass(frozen=True)
+class Noise:
+    """White, an excerpt of a file, or people who each say some of a dataset's rows."""
+
+    snr: float
+    file: SoundFile | None = None
+    talkers: Sequence[Sequence[Stored]] = ()
+
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
+        if not power_of(samples):
+            raise ItemFault("silent", "Its base is silent, so no noise has an SNR beside it.")
+        if self.file:
+            noise, source = _excerpt(self.file.read(rate), len(samples), rng), self.file.name
+        elif self.talkers:
+            voices, ids = zip(*(_talking(own, len(samples), rate, rng) for own in self.talkers), strict=True)
+            noise, source = np.sum(voices, axis=0), " ".join(ids)
+        else:
+            noise, source = _augmented("AddGaussianSNR", samples, rate, rng, min_snr_db=0, max_snr_db=0) - samples, None
+        noise = noise - noise.mean()  # an offset has power, and cannot be heard
+        # By the excerpt's own power, for a file's would miss the label wherever its noise comes and goes.
+        return samples + with_power_of(noise, samples) * np.float32(10 ** (-self.snr / 20)), {"noise_source": source}
+
+
+def _excerpt(noise: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
+    least = QUIETEST_EXCERPT * power_of(noise[:: max(len(noise) // 100_000, 1) | 1])
+    starts = rng.integers(len(noise) - length + 1 if len(noise) >= length else len(noise), size=EXCERPT_TRIES)
+    excerpts = (noise.take(np.arange(start, start + length), mode="wrap") for start in starts)
+    if (found := next((one for one in excerpts if power_of(one) > least), None)) is not None:
+        return found
+    return noise.take(np.arange(length) + int(np.abs(noise).argmax()) - length // 2, mode="wrap")
+
+
+def _talking(rows: Sequence[Stored], length: int, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, str]:
+    pieces, ids, pause = list[np.ndarray](), [], np.zeros(round(TALKERS_PAUSE_SECONDS * rate), np.float32)
+    for stored in rows:
+        samples, row = stored.read(rate)
+        pieces += [samples[slice(*speech_span(samples, rate))], pause]
+        ids.append(row["id"])
+        if sum(map(len, pieces)) >= length:
+            break
+    talk = _excerpt(np.concatenate(pieces), length, rng)
+    return talk / np.float32(np.sqrt(power_of(talk)) or 1), " ".join(ids)
+
+
+@dataclass(frozen=True)
+class Clipping:
+    percent: int
+
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
+        share = {"min_percentile_threshold": self.percent, "max_percentile_threshold": self.percent}
+        clipped = _augmented("ClippingDistortion", samples, rate, rng, **share)
+        if not power_of(clipped):
+            raise ItemFault("silent", f"Its base is so nearly silent that clipping {self.percent}% leaves nothing.")
+        return with_power_of(clipped, samples), {"clipped": round(float(np.mean(clipped != samples)), 4)}
+
+
+@dataclass(frozen=True)
+class LowPass:
+    hertz: int
+
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
+        return _filtered("LowPassFilter", samples, rate, rng, self.hertz), {"cutoff_hz": self.hertz}
+
+
+@dataclass(frozen=True)
+class Telephone:
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
+        (lowest, highest), band = TELEPHONE_HERTZ, resampled(samples, rate, TELEPHONE_RATE)
+        for kind, hertz in (("HighPassFilter", lowest), ("LowPassFilter", highest)):
+            band = _filtered(kind, band, TELEPHONE_RATE, rng, hertz)
+        back = resampled(np.pad(band, (0, 1)), TELEPHONE_RATE, rate)
+        return back[: len(samples)], {"cutoff_hz": highest}
+
+
+@dataclass(frozen=True)
+class PacketLoss:
+    percent: int
+
+    def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
+        packets = -(-len(samples) // (size := round(PACKET_SECONDS * rate)))
+        lost = (rng.permutation(packets) < round(packets * self.percent / 100)).repeat(size)[: len(samples)]
+        return np.where(lost, np.float32(0), samples), {"lost": round(float(lost.mean()), 4)}
+
+
+def _filtered(kind: str, samples: np.ndarray, rate: int, rng: np.random.Generator, hertz: int) -> np.ndarray:
+    """Run both ways, so that nothing is delayed. The padding lets the shortest clip through."""
+    options = {"min_cutoff_freq": hertz, "max_cutoff_freq": hertz, "zero_phase": True}
+    slope = {"min_rolloff": DB_AN_OCTAVE, "max_rolloff": DB_AN_OCTAVE}
+    return _augmented(kind, np.pad(samples, 64), rate, rng, **options, **slope)[64:-64]
+
+
+def _augmented(kind: str, samples: np.ndarray, rate: int, rng: np.random.Generator, **options: Any) -> np.ndarray:
+    import audiomentations
+
+    # It draws from both global generators.
+    random.seed(seed := int(rng.integers(2**32)))
+    np.random.seed(seed)
+    return np.asarray(getattr(audiomentations, kind)(p=1, **options)(samples, rate), np.float32)
+
+
+def damaged(samples: np.ndarray, rate: int, steps: Sequence[Step], seed: int) -> Changed:
+    """Turn down what would clip, speech and noise alike. The SNR is measured on the 16 bits that are stored."""
+    columns, speech = dict[str, Any](), samples
+    for step in steps:
+        speech = samples
+        # A step has the same draws whatever comes with it.
+        samples, measured = step.apply(samples, rate, np.random.default_rng([seed, *type(step).__name__.encode()]))
+        columns |= measured
+    peak = decibels(float(np.abs(samples).max()))
+    gain_db = round(CEILING_DBFS - peak, 4) if steps and peak >= 0 else 0.0
+    gain = np.float32(10 ** (gain_db / 20))
+    samples = codec.in_16_bits(samples * gain) / np.float32(codec.FULL_SCALE)
+    if steps and isinstance(added := steps[-1], Noise):
+        snr = 10 * np.log10(power_of(speech * gain) / max(power_of(samples - speech * gain), 1e-20))
+        if abs(snr - added.snr) > MOST_SNR_ERROR:
+            raise ItemFault(SNR_CHECK, f"Its SNR is {snr:.1f} dB, for its base is too quiet for 16 bits.")
+        columns["snr_db"] = round(float(snr), 3)
+    return samples, columns | {"gain_db": gain_db}
+
+
+def files_of(steps: Sequence[Step]) -> list[Path]:
+    parts = (part for step in steps for part in vars(step).values())
+    talkers = (stored for step in steps if isinstance(step, Noise) for own in step.talkers for stored in own)
+    return [*(part.path for part in parts if isinstance(part, SoundFile)), *(stored.shard for stored in talkers)]
+
+
+@dataclass(frozen=True)
+class Damaged:
+    base: Stored
+    steps: Sequence[Step]
+    seed: int
+    rate: int
+
+    @classmethod
+    def render(cls, clips: Sequence["Damaged"]) -> list[Rendered | ItemFault]:
+        return [clip._rendered() for clip in clips]
+
+    def identity(self) -> str:
+        return f"{DAMAGE_VERSION} {self!r}\n"
+
+    def paths(self) -> list[Path]:
+        return [self.base.shard, *files_of(self.steps)]
+
+    def _rendered(self) -> Rendered | ItemFault:
+        try:
+            samples, columns = damaged(self.base.read(self.rate)[0], self.rate, self.steps, self.seed)
+            return replace(as_flac(samples, self.rate, self.rate, None, {}), columns=columns, is_spared=True)
+        except ItemFault as fault:
+            return fault
