@@ -180,7 +180,7 @@ def damaged(samples: np.ndarray, rate: int, steps: Sequence[Step], seed: int) ->
         snr = 10 * np.log10(power_of(speech * gain) / max(power_of(samples - speech * gain), 1e-20))
         if abs(snr - added.snr) > MOST_SNR_ERROR:
             raise ItemFault(SNR_CHECK, f"Its SNR is {snr:.1f} dB, for its base is too quiet for 16 bits.")
-        columns["snr_db"] = round(float(snr), 3)
+        columns["snr_db"] = round(float(snr), 3) + 0.0  # never -0.0
     return samples, columns | {"gain_db": gain_db}
 
 
