@@ -44,18 +44,20 @@ def test_links_lead_somewhere(page):
 def every_builder():
     needed = {"esd-zh": {"source": "ESD"}, "nonverbal": {"sounds": "sounds"}, "diarisation": {"source": "."}}
     needed["loasr"] = {"source": corpus("cv-6.1-multilingual")}
+    needed["noise"] = needed["conversations"] = {"from_": ROOT / "tests" / "data" / "built-by-0.3.0"}
     return [builder_named(name)(**needed.get(name, {})) for name in BUILDERS.built_in]
 
 
 @pytest.mark.parametrize("name", BUILDERS.built_in)
 def test_every_column_is_documented(name):
     builder = every_builder()[BUILDERS.names().index(name)]
-    pages = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("datasets.md", f"sets/{builder.name}.md"))
+    own = [f"sets/{name}.md", *["sets/dialect-chitchat.md"] * (name == "noise")]
+    pages = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("datasets.md", *own))
     names = [*(column.name for column in builder.columns()), *MEASUREMENTS]
     assert not [name for name in names if f"`{name}`" not in pages]
 
 
-@pytest.mark.parametrize(("name", "rows"), [("dialect-aqa", 4), ("multiturn-memory", 9), ("age", 3)])
+@pytest.mark.parametrize(("name", "rows"), [("dialect-aqa", 4), ("multiturn-memory", 9), ("age", 3), ("disfluency", 3)])
 def test_each_sets_example_texts_are_planned_whole(cli, texts, name, rows):
     page = f"docs/sets/{name}.md"
     texts(blocks(page, "csv")[0], "mine.csv")

@@ -36,5 +36,9 @@ def test_its_recipe_builds_over_it(released, sample):
     assert boss_data.build(recipe=released / "manifest.json", out=released).manifest.rows == 1
 
 
+def test_a_set_can_be_derived_from_it(released, tmp_path):
+    assert boss_data.build("noise", from_=released, condition="white:0", out=tmp_path / "noisy").manifest.rows == 1
+
+
 def test_it_can_be_exported(released, tmp_path):
     assert boss_data.export(released, "televal", tmp_path / "export").rows == 1

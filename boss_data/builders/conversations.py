@@ -109,10 +109,8 @@ class Conversations(DerivedBuilder):
                     cast.setdefault(deck[-1].name, deck.pop())
                 own, name = self.rng(split, number), f"{split}-{number:06}"
                 recording = Recording(name, split, f"simulated from {base.manifest.builder}", license, self._language)
-                utterances = {one.name: self._some(one, own) for one in cast.values()}
-                clip = Conversation(
-                    recording, utterances, self._fit[0], goal, self._steps(own), own.getrandbits(32), self.sample_rate
-                )
+                seed, utterances = own.getrandbits(32), {one.name: self._some(one, own) for one in cast.values()}
+                clip = Conversation(recording, utterances, self._fit[0], goal, self._steps(own), seed, self.sample_rate)
                 columns = {"speech_origin": self._origin, "speaker_scope": "corpus", "num_speakers": size}
                 columns |= dict.fromkeys(column.name for column in SURROUNDINGS)
                 yield Item(f"{name}-0000", DEFAULT_CONFIG, split, columns, clip)
