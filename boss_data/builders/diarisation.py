@@ -24,7 +24,7 @@ from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.excerpts import Excerpt, Reel, by_the_hour
 from boss_data.pipeline.executors import affordable_workers
 from boss_data.pipeline.items import Item, Refusal
-from boss_data.pipeline.options import UserPath
+from boss_data.pipeline.options import LanguageTag, UserPath
 from boss_data.qc import signal
 from boss_data.sources.diarisation.corpora import CORPORA, FAR, MIX, NEAR, RTTM, Corpus
 from boss_data.sources.diarisation.listing import ARCHIVES, Listing
@@ -70,9 +70,8 @@ class Diarisation(Builder):
     mic: Annotated[str | None, BeforeValidator(_spelt)] = Field(
         None, title="NAME", description="near or far for ami, icsi and alimeeting. For rttm, mix or a channel from 1."
     )
-    language: str | None = Field(
+    language: LanguageTag | None = Field(
         None,
-        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$",
         title="TAG",
         description="Such as en or zh-CN, for recordings whose corpus does not say.",
     )

@@ -22,7 +22,7 @@ from boss_data.manifests.manifest import Input, SpeechModel, Terms
 from boss_data.manifests.schema import ANSWERS_COLUMN, TEXT, TOPIC_COLUMN, Column
 from boss_data.manifests.terms import spoken_terms
 from boss_data.pipeline.items import Item, Unspoken
-from boss_data.pipeline.options import Several
+from boss_data.pipeline.options import LanguageTag, Several
 from boss_data.plugins import spelt
 from boss_data.qc import answers
 from boss_data.qc.asr import judgement
@@ -60,9 +60,7 @@ class Disfluency(BankBuilder):
     )
     swap: Several[str] = Field((), title="WORD=WORD", description="Repeat to add configs of minimal pairs: going=like.")
     text_only: bool = Field(False, description="Speak nothing. Languages other than Mandarin need this.")
-    language: str | None = Field(
-        None, pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$", title="TAG", description="Of --texts, if not zh or en."
-    )
+    language: LanguageTag | None = Field(None, title="TAG", description="Of --texts, if not zh or en.")
     filler: Several[Annotated[str, Field(pattern=r"\w", max_length=40)]] = Field(
         (), title="WORDS", description="Repeat to give your own interjections. One of several words is tagged PRN."
     )

@@ -14,7 +14,7 @@ from boss_data.audio.level import CEILING_DBFS, decibels, power_of, speech_span,
 from boss_data.audio.reading import read_audio
 from boss_data.audio.resampling import resampled
 from boss_data.errors import ItemFault
-from boss_data.pipeline.items import Rendered
+from boss_data.pipeline.items import LoneClip, Rendered
 from boss_data.pipeline.recorded import as_flac
 from boss_data.pipeline.stored import Stored
 
@@ -191,15 +191,11 @@ def files_of(steps: Sequence[Step]) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Damaged:
+class Damaged(LoneClip):
     base: Stored
     steps: Sequence[Step]
     seed: int
     rate: int
-
-    @classmethod
-    def render(cls, clips: Sequence["Damaged"]) -> list[Rendered | ItemFault]:
-        return [clip._rendered() for clip in clips]
 
     def identity(self) -> str:
         return f"{DAMAGE_VERSION} {self!r}\n"
@@ -207,9 +203,6 @@ class Damaged:
     def paths(self) -> list[Path]:
         return [self.base.shard, *files_of(self.steps)]
 
-    def _rendered(self) -> Rendered | ItemFault:
-        try:
-            samples, columns = damaged(self.base.read(self.rate)[0], self.rate, self.steps, self.seed)
-            return replace(as_flac(samples, self.rate, self.rate, None, {}), columns=columns, is_spared=True)
-        except ItemFault as fault:
-            return fault
+    def rendered(self) -> Rendered:
+        samples, columns = damaged(self.base.read(self.rate)[0], self.rate, self.steps, self.seed)
+        return replace(as_flac(samples, self.rate, self.rate, None, {}), columns=columns, is_spared=True)

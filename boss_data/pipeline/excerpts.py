@@ -12,7 +12,7 @@ from boss_data.audio.ffmpeg import BLOCK_SAMPLES
 from boss_data.audio.streams import Stream, Track, mixed
 from boss_data.errors import ItemFault
 from boss_data.files import sha256_of
-from boss_data.pipeline.items import Item, Rendered
+from boss_data.pipeline.items import Item, LoneClip, Rendered
 from boss_data.pipeline.recorded import as_flac
 
 PART_SECONDS, MOST_ROWS = 3_600, 4_096
@@ -63,14 +63,10 @@ class Reel:
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class Excerpt(LoneClip):
     reel: Reel
     start: int  # in samples at the reel's rate
     count: int
-
-    @classmethod
-    def render(cls, clips: Sequence["Excerpt"]) -> list[Rendered | ItemFault]:
-        return [clip._rendered() for clip in clips]
 
     def identity(self) -> str:
         return f"{self.reel.identity} {self.reel.rate} {self.start} {self.count}\n"
@@ -78,11 +74,8 @@ class Excerpt:
     def paths(self) -> list[Path]:
         return [track.path for track in self.reel.tracks]
 
-    def _rendered(self) -> Rendered | ItemFault:
-        try:
-            return as_flac(self.reel.cut(self.start, self.count), self.reel.rate, self.reel.rate, None, {})
-        except ItemFault as fault:
-            return fault
+    def rendered(self) -> Rendered:
+        return as_flac(self.reel.cut(self.start, self.count), self.reel.rate, self.reel.rate, None, {})
 
 
 def by_the_hour(items: Iterable[Item]) -> Iterator[list[Item]]:

@@ -1,14 +1,17 @@
 """What a builder plans: rows that describe their audio instead of holding it."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
 from boss_data.audio import codec
 from boss_data.errors import ItemFault
+
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,24 @@ class Clip(Protocol):
     @classmethod
     def render(cls, clips: Sequence[Self]) -> list[Rendered | ItemFault]:
         """Render clips together, and answer in their order."""
+
+
+class LoneClip(ABC):
+    """A clip that gains nothing from being rendered with others."""
+
+    @abstractmethod
+    def rendered(self) -> Rendered: ...
+
+    @classmethod
+    def render(cls, clips: Sequence[Self]) -> list[Rendered | ItemFault]:
+        return [or_its_fault(clip.rendered) for clip in clips]
+
+
+def or_its_fault(make: Callable[[], Made]) -> Made | ItemFault:
+    try:
+        return make()
+    except ItemFault as fault:
+        return fault
 
 
 class FileClip(Protocol):

@@ -41,6 +41,7 @@ def folder_or_name(given: Any) -> Any:
 Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
 UserPath = Annotated[Path, AfterValidator(user_path)]
 FolderOrName = Annotated[Path | str, BeforeValidator(folder_or_name)]
+LanguageTag = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$")]
 License = Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)]
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from boss_data.audio import codec, mp3
 from boss_data.audio.reading import decode_file, read_content
 from boss_data.audio.resampling import resampled
 from boss_data.errors import ItemFault
-from boss_data.pipeline.items import Rendered
+from boss_data.pipeline.items import LoneClip, Rendered, or_its_fault
 from boss_data.qc import signal
 
 Next = TypeVar("Next")
@@ -35,7 +36,7 @@ class AudioFile:
     @classmethod
     def render(cls, clips: Sequence["AudioFile"]) -> list[Rendered | ItemFault]:
         """Take all through each step before the next, which is a fifth quicker: its code stays in the CPU's caches."""
-        return _after(_Sound.encoded, _after(_Sound.resampled, [clip._read() for clip in clips]))
+        return _after(_Sound.encoded, _after(_Sound.resampled, [or_its_fault(clip._read) for clip in clips]))
 
     def identity(self) -> str:
         try:
@@ -50,21 +51,18 @@ class AudioFile:
     def _content(self) -> bytes:
         return read_content(self.folder / self.name, LONGEST_SECONDS)
 
-    def _read(self) -> "_Sound | Rendered | ItemFault":
-        try:
-            samples, rate = decode_file(content := self._content(), LONGEST_SECONDS, self.listed_seconds)
-            # Resampling rounds off clipped peaks, so they are judged and measured before it.
-            if self.syllables is not None and rate != self.sample_rate:
-                signal.check_level(signal.measure(samples, rate))
-            is_held = len(samples) <= HELD_SAMPLES
-            if self.sample_rate is None and mp3.count_frames(content):
-                return Rendered(content, self.syllables, {}, reused=False, decoded=(samples, rate) if is_held else None)
-            is_loud = max(samples.max(), -samples.min()) > LOUD
-            measured = {"clipped_share": round(signal.clipped_share(samples.clip(-1, 1)), 4)} if is_loud else {}
-            sound = _Sound(samples, rate, self.sample_rate or rate, self.syllables, measured)
-            return sound if is_held else replace(sound.resampled().encoded(), decoded=None)
-        except ItemFault as fault:
-            return fault
+    def _read(self) -> "_Sound | Rendered":
+        samples, rate = decode_file(content := self._content(), LONGEST_SECONDS, self.listed_seconds)
+        # Resampling rounds off clipped peaks, so they are judged and measured before it.
+        if self.syllables is not None and rate != self.sample_rate:
+            signal.check_level(signal.measure(samples, rate))
+        is_held = len(samples) <= HELD_SAMPLES
+        if self.sample_rate is None and mp3.count_frames(content):
+            return Rendered(content, self.syllables, {}, reused=False, decoded=(samples, rate) if is_held else None)
+        is_loud = max(samples.max(), -samples.min()) > LOUD
+        measured = {"clipped_share": round(signal.clipped_share(samples.clip(-1, 1)), 4)} if is_loud else {}
+        sound = _Sound(samples, rate, self.sample_rate or rate, self.syllables, measured)
+        return sound if is_held else replace(sound.resampled().encoded(), decoded=None)
 
 
 @dataclass(frozen=True)
@@ -85,30 +83,17 @@ class _Sound:
 def _after(
     step: Callable[[_Sound], Next], clips: Sequence[_Sound | Rendered | ItemFault]
 ) -> list[Next | Rendered | ItemFault]:
-    def taken(sound: _Sound) -> Next | ItemFault:
-        try:
-            return step(sound)
-        except ItemFault as fault:
-            return fault
-
-    return [taken(clip) if isinstance(clip, _Sound) else clip for clip in clips]
+    return [or_its_fault(partial(step, clip)) if isinstance(clip, _Sound) else clip for clip in clips]
 
 
 @dataclass(frozen=True)
-class BuiltClip:
+class BuiltClip(LoneClip):
     encoded: bytes
     measured: Mapping[str, Any]  # of its words and tones
     sample_rate: int
 
-    @classmethod
-    def render(cls, clips: Sequence["BuiltClip"]) -> list[Rendered | ItemFault]:
-        return [clip._rendered() for clip in clips]
-
-    def _rendered(self) -> Rendered | ItemFault:
-        try:
-            return as_flac(*codec.decode(self.encoded), self.sample_rate, None, self.measured)
-        except ItemFault as fault:
-            return fault
+    def rendered(self) -> Rendered:
+        return as_flac(*codec.decode(self.encoded), self.sample_rate, None, self.measured)
 
 
 def as_flac(

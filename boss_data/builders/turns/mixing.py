@@ -13,9 +13,8 @@ from boss_data.builders.turns.rows import row_columns
 from boss_data.builders.turns.taking import TurnTaking
 from boss_data.builders.turns.timeline import Goal, Talkers, lay_out
 from boss_data.builders.turns.windows import Window
-from boss_data.errors import ItemFault
 from boss_data.pipeline.damage import DAMAGE_VERSION, Step, damaged, files_of
-from boss_data.pipeline.items import Rendered
+from boss_data.pipeline.items import LoneClip, Rendered
 from boss_data.pipeline.recorded import as_flac
 from boss_data.pipeline.stored import Stored
 from boss_data.sources.diarisation.records import SECOND, Recording, Turn
@@ -26,7 +25,7 @@ FADE_SECONDS, LEVEL_SPREAD_DB = 0.005, 3
 
 
 @dataclass(frozen=True)
-class Conversation:
+class Conversation(LoneClip):
     recording: Recording
     utterances: Mapping[str, Sequence[Stored]]  # by speaker
     model: TurnTaking
@@ -35,23 +34,13 @@ class Conversation:
     seed: int
     rate: int
 
-    @classmethod
-    def render(cls, clips: Sequence["Conversation"]) -> list[Rendered | ItemFault]:
-        results: list[Rendered | ItemFault] = []
-        for clip in clips:
-            try:
-                results.append(clip._rendered())
-            except ItemFault as fault:
-                results.append(fault)
-        return results
-
     def identity(self) -> str:
         return f"{MIXING_VERSION} {DAMAGE_VERSION} {self!r}\n"
 
     def paths(self) -> list[Path]:
         return [*(stored.shard for own in self.utterances.values() for stored in own), *files_of(self.steps)]
 
-    def _rendered(self) -> Rendered:
+    def rendered(self) -> Rendered:
         rng, rate, names, rows = Random(self.seed), self.rate, list(self.utterances), list(self.utterances.values())
         said = cache(lambda speaker, number: _utterance(rows[speaker][number], rate))
         talkers = Talkers(list(map(len, rows)), lambda *which: len(said(*which)[0]), rate)
