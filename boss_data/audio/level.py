@@ -10,7 +10,9 @@ SPEECH_RANGE_DB = 35  # frames further below the loudest are pauses
 TARGET_DBFS, CEILING_DBFS = -23.0, -1.0
 # More gain than this would pass a failed, nearly silent clip off as speech.
 MAX_GAIN_DB = 15.0
-ABOVE_NOISE_DB, APART_FRAMES, CLICK_FRAMES, MARGIN_FRAMES = 8, 15, 4, 3
+# Speech has a run of so many frames near its loud level. Around such runs, it has what stands above the room's noise.
+VOICED_FRAMES, VOICED_DB, ABOVE_NOISE_DB = 4, 25, 8
+GAP_FRAMES, REACH_FRAMES, MARGIN_FRAMES = 4, 12, 2
 
 
 def decibels(amplitude: float) -> float:
@@ -51,16 +53,23 @@ def with_power_of(samples: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def speech_span(samples: np.ndarray, sample_rate: int) -> tuple[int, int]:
-    """Give the samples at which speech starts and ends. A button's click well apart from it is no part."""
-    powers = frame_powers(samples, sample_rate)
+    """Give the samples at which speech starts and ends. Breaths and a button's clicks apart from it are no part."""
+    powers, size = frame_powers(samples, sample_rate), round(FRAME_SECONDS * sample_rate)
     noise, loud = np.quantile(powers, [0.1, 0.98])
     # A clip that was cut close has no room noise, and its quietest part is still speech.
-    threshold = min(max(loud * 10 ** (-SPEECH_RANGE_DB / 10), noise * 10 ** (ABOVE_NOISE_DB / 10)), loud / 30)
-    if not len(frames := np.flatnonzero(powers > threshold)):
+    audible = min(max(loud * 10 ** (-SPEECH_RANGE_DB / 10), noise * 10 ** (ABOVE_NOISE_DB / 10)), loud / 30)
+    is_voiced = powers > max(loud * 10 ** (-VOICED_DB / 10), audible)
+    ends = np.flatnonzero(np.convolve(is_voiced, np.ones(VOICED_FRAMES)) == VOICED_FRAMES)
+    if not len(ends):
         return 0, len(samples)
-    sounds = np.split(frames, np.flatnonzero(np.diff(frames) > APART_FRAMES) + 1)
-    is_speech = [len(one) > CLICK_FRAMES and powers[one].max() > loud / 100 for one in sounds]
-    kept = [one for one, speaks in zip(sounds, is_speech, strict=True) if speaks] or sounds
-    size = round(FRAME_SECONDS * sample_rate)
-    first, last = int(kept[0][0]) - MARGIN_FRAMES, int(kept[-1][-1]) + 1 + MARGIN_FRAMES
-    return max(first * size, 0), min(last * size, len(samples))
+    first, end = int(ends[0]) + 1 - VOICED_FRAMES, int(ends[-1]) + 1
+    first, end = first - _reach(powers[:first][::-1] > audible), end + _reach(powers[end:] > audible)
+    return max((first - MARGIN_FRAMES) * size, 0), min((end + MARGIN_FRAMES) * size, len(samples))
+
+
+def _reach(is_audible: np.ndarray) -> int:
+    """Count the frames outward that may hold a consonant or a fading syllable."""
+    reach = 0
+    for frame in np.flatnonzero(is_audible[:REACH_FRAMES]):
+        reach = int(frame) + 1 if frame - reach <= GAP_FRAMES else reach
+    return reach

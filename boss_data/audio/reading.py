@@ -11,6 +11,7 @@ from boss_data.audio import codec, ffmpeg, mp3
 from boss_data.errors import ItemFault
 
 SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".aif", ".aiff", ".webm"})
+PLAIN = (b"RIFF", b"RF64", b"fLaC")
 CONTAINERS = "ogg,mov,aac,aiff,matroska"
 UNKNOWN_LENGTH = 0x7FFF0000  # and above: what a program writes into a WAV header that it cannot go back to
 MOST_BYTES_A_SECOND = 2_000_000
@@ -20,6 +21,18 @@ SHORTER_SECONDS, LONGER_SECONDS = 0.1, 0.25
 
 def read_audio(path: Path, most_seconds: float) -> tuple[np.ndarray, int]:
     return decode_file(read_content(path, most_seconds), most_seconds)
+
+
+def read_stretch(path: Path, start: float, seconds: float) -> tuple[np.ndarray, int] | None:
+    """Give None unless the file is WAV or FLAC, in which a seek is exact."""
+    with path.open("rb") as file:
+        if not file.read(4).startswith(PLAIN):
+            return None
+        file.seek(0)
+        with soundfile.SoundFile(file) as sound:
+            sound.seek(int(start * sound.samplerate))
+            channels = sound.read(int(seconds * sound.samplerate) + 2, "float32", always_2d=True)
+            return channels.mean(axis=1, dtype=np.float32), sound.samplerate
 
 
 def read_content(path: Path, most_seconds: float) -> bytes:
@@ -43,7 +56,7 @@ def decode_file(content: bytes, most_seconds: float, listed_seconds: float | Non
             raise ItemFault("cut-off", frames.flaw)
         samples, rate = mp3.decode(content, frames)
     else:
-        is_plain = content.startswith((b"RIFF", b"RF64", b"fLaC"))
+        is_plain = content.startswith(PLAIN)
         channels, rate = (
             _read_plain(content, most_seconds) if is_plain else ffmpeg.decode(content, CONTAINERS, most_seconds)
         )

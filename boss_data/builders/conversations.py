@@ -158,6 +158,7 @@ class Conversations(DerivedBuilder):
             limits=[
                 "Nobody spoke to anybody. Turns are unrelated sentences, and a backchannel is a whole one.",
                 "Each speaker keeps their own microphone and room, which makes them easier to tell apart.",
+                "Utterances are trimmed by energy, which can keep a noise at an end or lose a very soft syllable.",
                 "A segment includes the pauses within its utterance, and not the echo of an added room.",
                 *self.base.said_of_it("Limits"),
             ],

@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar, Self
 
+import numpy as np
 import pyarrow as pa
 from pydantic import Field, model_validator
 
@@ -66,11 +67,18 @@ class SoundFolder:
     def _usable(self, path: Path) -> SoundFile | None:
         if path not in self.opened:
             try:
-                samples = read_audio(path, self.longest)[0]
+                samples, rate = read_audio(path, self.longest)
                 if samples.max() - samples.min() < QUIETEST_PEAK:
                     raise ItemFault("silent", "It is silent.")
                 name = path.relative_to(self.folder.absolute()).as_posix().encode(errors="backslashreplace").decode()
-                self.opened[path] = SoundFile(path, name, sha256_of(path), self.longest)
+                self.opened[path] = SoundFile(
+                    path,
+                    name,
+                    sha256_of(path),
+                    len(samples) / rate,
+                    float(samples.var()),
+                    int(np.abs(samples).argmax()) / rate,
+                )
             except ItemFault as fault:
                 self.opened[path] = None
                 if list(self.opened.values()).count(None) <= MOST_WARNINGS:

@@ -1,5 +1,6 @@
 """Repeats, interjections and false starts at a strength, with a fluent control, after Teleki, Dong and Caverlee."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -13,16 +14,17 @@ from pydantic import Field, field_validator, model_validator
 
 from boss_data.builders.bank import BankBuilder
 from boss_data.builders.dialect_aqa import DialectAqa
-from boss_data.builders.tokens import Swap, tokens_of
+from boss_data.builders.tokens import Swap, tokens_of, with_fluent_readings
 from boss_data.draws import interleaved
 from boss_data.errors import BossDataError, ItemFault, UsageError, unknown
 from boss_data.files import file_safe
 from boss_data.manifests.card import Description
 from boss_data.manifests.manifest import Input, SpeechModel, Terms
 from boss_data.manifests.schema import ANSWERS_COLUMN, TEXT, TOPIC_COLUMN, Column
+from boss_data.manifests.summary import counted
 from boss_data.manifests.terms import spoken_terms
 from boss_data.pipeline.items import Item, Unspoken
-from boss_data.pipeline.options import LanguageTag, Several
+from boss_data.pipeline.options import LANGUAGE_TAG, LanguageTag, Several
 from boss_data.plugins import spelt
 from boss_data.qc import answers
 from boss_data.qc.asr import judgement
@@ -30,16 +32,19 @@ from boss_data.sources.disfluencies import FILLERS, INTERJECTIONS, INTJ, KINDS, 
 from boss_data.sources.questions import Question, read_questions
 from boss_data.speech.dialects import DIALECTS, MANDARIN, dialect_of
 from boss_data.speech.phonology.characters import HAN
+from boss_data.speech.phonology.markup import without_readings
 from boss_data.speech.voices import Voice
 
 FLUENT, ENGLISH, CHINESE = "fluent", "en", DIALECTS[MANDARIN].language
 USUAL_STRENGTHS, LONGEST_TEXT, LENGTH_CHECK = (1, 3), 30_000, "too-long"
 NULL_IN_TEXT = ("audio", "duration", "qc", "speaker", "speech_origin", "speaker_sex", "engine", "pronunciation")
-UNSPACED = ("ja", "th", "lo", "km", "my", "bo")
+UNSPACED = re.compile(f"[{HAN}\u3040-\u30ff\u0e00-\u109f\u1780-\u17ff]{{4}}")  # kana, Thai to Burmese, and Khmer
 CREDIT = (
     'The method: Maria Teleki, Xiangjue Dong and James Caverlee, "Quantifying the Impact of Disfluency on Spoken '
     'Content Summarization". The scores: Maria Teleki and others, "DRES: Benchmarking LLMs for Disfluency Removal".'
 )
+
+log = logging.getLogger(__name__)
 
 
 class Disfluency(BankBuilder):
@@ -106,8 +111,7 @@ class Disfluency(BankBuilder):
                     "tokens": [token.text for token in tokens],
                     "tags": [token.tag for token in tokens],
                 }
-                id, spoken = f"{config}-{file_safe(question.id)}", style.joined([token.spoken for token in tokens])
-                item = self._item(id, config, spoken, language, own, shared | columns)
+                item = self._item(f"{config}-{file_safe(question.id)}", config, tokens, language, own, shared | columns)
                 yield item.refused(_fault(item.columns["text"], question))
 
     def columns(self) -> Sequence[Column]:
@@ -184,11 +188,11 @@ class Disfluency(BankBuilder):
                 yield swap.name, "swap", 0, swapped
 
     def _item(
-        self, id: str, config: str, spoken: str, language: str, voices: Sequence[Voice], own: dict[str, Any]
+        self, id: str, config: str, tokens: list[Token], language: str, voices: Sequence[Voice], own: dict[str, Any]
     ) -> Item:
         text = self._style(language).joined(own["tokens"])
         if self.has_audio:
-            item = self.spoken_item(id, config, spoken, MANDARIN, voices, **own)
+            item = self.spoken_item(id, config, with_fluent_readings(tokens), MANDARIN, voices, **own)
             return replace(item, columns={**item.columns, "text": text})
         nulls = dict.fromkeys(NULL_IN_TEXT)
         return Item(id, config, "test", {**nulls, **own, "text": text, "language": language}, Unspoken())
@@ -207,14 +211,13 @@ class Disfluency(BankBuilder):
     @cached_property
     def _texts(self) -> list[tuple[Question, str, list[Token]]]:
         texts, kinds = [], self.kind or (() if self.swap else KINDS)
-        for question in interleaved(read_questions(self.text_file, needs_answers=False), lambda one: one.topic):
-            language, place = (
-                self.language or _language_of(question, self.text_file),
-                f"{self.text_file}, {question.place},",
-            )
+        questions = read_questions(self.text_file, others=["language"], needs_answers=False)
+        for question in interleaved(questions, lambda one: one.topic):
+            place = f"{self.text_file}, {question.place},"
+            language = _stated_language(question, place) or self.language or _guessed_language(question.mandarin, place)
             if self.has_audio and dialect_of(language) != MANDARIN:
                 raise BossDataError(f"{place} is in {language}, and only Mandarin is spoken. Add --text-only.")
-            if language.partition("-")[0].lower() in UNSPACED and " " not in question.mandarin:
+            if self._style(language).spaced and " " not in question.mandarin and UNSPACED.search(question.mandarin):
                 raise BossDataError(
                     f"{place} has no spaces. Only Chinese is cut into words here, so put spaces between them."
                 )
@@ -223,26 +226,34 @@ class Disfluency(BankBuilder):
                     f"There are no interjections for {language}. Give some with --filler, or pick with --kind."
                 )
             texts.append((question, language, tokens_of(question.mandarin, self._style(language).spaced)))
+        guessed = (language for one, language, _ in texts if not self.language and "language" not in one.cells)
+        if english := sum(language == ENGLISH for language in guessed):
+            log.warning(
+                "Took %s for English. --language, or a column of that name, says otherwise.", counted(english, "text")
+            )
         for swap in self._swaps:
             if not any(swap.applied(tokens, self._style(language).spaced) for _, language, tokens in texts):
                 raise BossDataError(f'No text in {self.text_file.name} has "{swap.old}", so --swap would do nothing.')
         return texts
 
 
-def _language_of(question: Question, path: Path) -> str:
-    letters = "".join(filter(str.isalpha, unicodedata.normalize("NFKC", question.mandarin)))
+def _stated_language(question: Question, place: str) -> str | None:
+    typed = question.cells.get("language", "").replace("_", "-")
+    tag = {"english": ENGLISH, "chinese": CHINESE, MANDARIN: CHINESE}.get(typed.lower(), typed)
+    if tag and not re.fullmatch(LANGUAGE_TAG, tag):
+        raise BossDataError(f'{place} has the language "{typed[:40]}". Write a tag, such as de or pt-BR.')
+    return re.sub("^[A-Za-z]+", lambda first: first[0].lower(), tag) or None
+
+
+def _guessed_language(text: str, place: str) -> str:
+    letters = "".join(filter(str.isalpha, unicodedata.normalize("NFKC", without_readings(text))))
     others = re.sub(f"[A-Za-z{HAN}]", "", letters)
     # English borrows a word such as café.
-    if (
-        re.search("[^\u00c0-\u00ff]", others)
-        or 20 * len(others) > max(len(letters), 20)
-        or re.search("[¿¡]", question.mandarin)
-    ):
-        raise BossDataError(
-            f"{path}, {question.place}, looks neither Mandarin nor English. Say what it is with --language."
-        )
-    characters = len(re.findall(f"[{HAN}]", letters))
-    return CHINESE if characters >= max(len(re.findall("[A-Za-z]+", question.mandarin)), 1) else ENGLISH
+    if re.search("[^\u00c0-\u00ff]", others) or 20 * len(others) > max(len(letters), 20) or re.search("[¿¡]", text):
+        raise BossDataError(f"{place} looks neither Mandarin nor English. Say what it is with --language.")
+    # Chinese may name things in Latin letters, and English quote a title, so count what looks like a sentence.
+    characters, words = len(re.findall(f"[{HAN}]", letters)), len(re.findall(r"(?:^| )[a-z]+(?= |$)", text))
+    return CHINESE if characters > 3 * words else ENGLISH
 
 
 def _fault(text: str, question: Question) -> ItemFault | None:

@@ -1,14 +1,15 @@
 """Cut a text into the tokens that a disfluency may come between, and swap some for others."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from boss_data.errors import UsageError
 from boss_data.files import file_safe
-from boss_data.sources.disfluencies import Token
-from boss_data.speech.phonology.characters import HAN, cut_words
+from boss_data.sources.disfluencies import NONE, Token
+from boss_data.speech.phonology.characters import HAN, cut_words, simplified, word_spans
 from boss_data.speech.phonology.markup import INLINE_READING, without_readings
 
 _OPENING = "“‘（(《〈「『[【"
@@ -39,7 +40,11 @@ class Swap:
         """Replace whole words, keeping a capital. Give None if there are none."""
         if spaced:
             text = " ".join(token.text for token in tokens)
-            swapped = re.sub(rf"(?<![\w'’-]){re.escape(self.old)}(?![\w-]|['’]\w)", self._cased, text, flags=re.I)
+            # \w lacks the vowel signs and joiners of Indic scripts.
+            signs = "".join({one for one in text if unicodedata.category(one) in ("Mn", "Mc", "Cf")})
+            letter = rf"[\w{signs}]"
+            whole = rf"(?<!{letter})(?<!{letter}['’-]){re.escape(self.old)}(?!['’-]?{letter})"
+            swapped = re.sub(whole, self._cased, text, flags=re.I)
             return tokens_of(swapped, spaced) if swapped != text else None
         # A mark between tokens lets a match start and end only where they do.
         text, old = "\0".join(token.spoken for token in tokens), "\0?".join(map(re.escape, self.old))
@@ -47,7 +52,8 @@ class Swap:
         return tokens_of(swapped.replace("\0", ""), spaced) if swapped != text else None
 
     def _cased(self, found: re.Match[str]) -> str:
-        is_capital = found[0][0].isupper() and not self.old.startswith("I ")
+        starts_sentence = re.search(r"(^|[.?!] )\W*$", found.string[max(found.start() - 8, 0) : found.start()])
+        is_capital = found[0][0].isupper() and (starts_sentence or not re.match(r"I\b", found[0]))
         return self.new[0].upper() + self.new[1:] if is_capital else self.new
 
 
@@ -64,14 +70,44 @@ def _chinese_tokens(marked: str) -> list[Token]:
         readings[plain_length] = readings.get(plain_length, "") + braces[0]
         held |= set(range(plain_length - len(braces[1].split()) + 1, plain_length))
     first_word = next((at for at, character in enumerate(text) if character.isalnum()), len(text))
+    simple = simplified(text)  # the dictionary has no other script
     cuts = [
         at
-        for at in accumulate(map(len, cut_words(text)))
+        for at in accumulate(map(len, cut_words(simple if len(simple) == len(text) else text)))
         if first_word < at < len(text) and at not in held
         if (text[at].isalnum() or text[at] in _OPENING) and text[at - 1] not in _OPENING
     ]
     spans = zip([0, *cuts], [*cuts, len(text)], strict=True)
     return [
-        Token(text[start:end], "".join(text[at] + readings.get(at + 1, "") for at in range(start, end)))
-        for start, end in spans
+        Token(text[start:end], "".join(text[at] + readings.get(at + 1, "") for at in range(start, end)), place=place)
+        for place, (start, end) in enumerate(spans)
     ]
+
+
+def with_fluent_readings(tokens: Sequence[Token]) -> str:
+    """Give the text to speak. A pause hides a character's neighbours, so pin each reading that it would change."""
+    fluent = [token for token in tokens if token.tag == NONE]
+    wanted = dict(zip((token.place for token in fluent), _spellings(fluent), strict=True))
+    return "".join(
+        token.spoken if token.place is None else _pinned(token.spoken, now, wanted[token.place])
+        for token, now in zip(tokens, _spellings(tokens), strict=True)
+    )
+
+
+def _spellings(tokens: Sequence[Token]) -> list[list[str]]:
+    """Give the pinyin of each token's characters, before sandhi."""
+    from boss_data.speech.phonology.pinyin import spellings
+
+    words = [without_readings(token.spoken) for token in tokens]
+    runs = map(simplified, re.findall(f"[{HAN}]+", "".join(words)))
+    found = (pinyin for run in runs for _, pinyin in sorted(spellings(run, word_spans(run)).items()))
+    return [list(islice(found, len(re.findall(f"[{HAN}]", word)))) for word in words]
+
+
+def _pinned(spoken: str, now: Sequence[str], wanted: Sequence[str]) -> str:
+    places = [found.end() for found in re.finditer(f"[{HAN}]", spoken)]
+    given = [range(one.start() - len(one[1].split()) + 1, one.end()) for one in INLINE_READING.finditer(spoken)]
+    for end, read, right in reversed(list(zip(places, now, wanted, strict=False))):
+        if read != right and not any(end in span for span in given):
+            spoken = f"{spoken[:end]}{{{right}}}{spoken[end:]}"
+    return spoken

@@ -123,7 +123,7 @@ def _part_store(builder: Builder, folder: DatasetFolder, inspector: Inspector, s
     if not builder.keeps_parts:
         return None
     shards = previous.shards if (previous := folder.previous()) else []
-    setting = stage.schema.serialize().to_pybytes(), inspector.setting(), versions()
+    setting = stage.schema.serialize().to_pybytes(), inspector.setting(), versions() | builder.versions()
     return PartStore(folder.parts, {shard.sha256: folder.path / shard.path for shard in shards}, setting)
 
 

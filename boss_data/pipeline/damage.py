@@ -1,9 +1,9 @@
 """Intended damage: each step changes samples, and says what it measured of the change."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from boss_data.audio import codec, rooms
 from boss_data.audio.level import CEILING_DBFS, decibels, power_of, speech_span, with_power_of
-from boss_data.audio.reading import read_audio
+from boss_data.audio.reading import read_audio, read_stretch
 from boss_data.audio.resampling import resampled
 from boss_data.errors import ItemFault
 from boss_data.pipeline.items import LoneClip, Rendered
@@ -22,6 +22,7 @@ from boss_data.pipeline.stored import Stored
 DAMAGE_VERSION = 1
 SNR_CHECK, MOST_SNR_ERROR = "snr", 0.3
 LONGEST_NOISE_SECONDS, LONGEST_ROOM_SECONDS = 3_600, 30
+HELD_SECONDS = 30  # of a longer noise, only the excerpt is read
 PACKET_SECONDS = 0.02
 TELEPHONE_HERTZ, TELEPHONE_RATE, DB_AN_OCTAVE = (300, 3_400), 8_000, 48
 TALKERS_PAUSE_SECONDS = 0.15
@@ -41,15 +42,29 @@ class SoundFile:
     path: Path = field(repr=False)
     name: str
     sha256: str
-    longest: int = field(repr=False)
+    seconds: float = field(repr=False)
+    power: float = field(repr=False)
+    loudest: float = field(repr=False)  # the second of its peak
 
     def read(self, rate: int) -> np.ndarray:
         return _read(self, rate)
 
+    def excerpt(self, length: int, rate: int, rng: np.random.Generator) -> np.ndarray:
+        total = int(self.seconds * rate)
 
-@lru_cache(maxsize=4)
+        def cut(start: int) -> np.ndarray:
+            if self.seconds > HELD_SECONDS and total >= length:
+                start = min(max(start, 0), total - length)
+                if found := read_stretch(self.path, start / rate, length / rate):
+                    return np.resize(resampled(*found, rate), length)
+            return _looped(self.read(rate), length, start)
+
+        return _audible(cut, total, length, self.power, round(self.loudest * rate), rng)
+
+
+@lru_cache(maxsize=8)
 def _read(file: SoundFile, rate: int) -> np.ndarray:
-    return resampled(*read_audio(file.path, file.longest), rate)
+    return resampled(*read_audio(file.path, LONGEST_NOISE_SECONDS), rate)
 
 
 @dataclass(frozen=True)
@@ -76,7 +91,7 @@ class Noise:
         if not power_of(samples):
             raise ItemFault("silent", "Its base is silent, so no noise has an SNR beside it.")
         if self.file:
-            noise, source = _excerpt(self.file.read(rate), len(samples), rng), self.file.name
+            noise, source = self.file.excerpt(len(samples), rate, rng), self.file.name
         elif self.talkers:
             voices, ids = zip(*(_talking(own, len(samples), rate, rng) for own in self.talkers), strict=True)
             noise, source = np.sum(voices, axis=0), " ".join(ids)
@@ -87,13 +102,17 @@ class Noise:
         return samples + with_power_of(noise, samples) * np.float32(10 ** (-self.snr / 20)), {"noise_source": source}
 
 
-def _excerpt(noise: np.ndarray, length: int, rng: np.random.Generator) -> np.ndarray:
-    least = QUIETEST_EXCERPT * power_of(noise[:: max(len(noise) // 100_000, 1) | 1])
-    starts = rng.integers(len(noise) - length + 1 if len(noise) >= length else len(noise), size=EXCERPT_TRIES)
-    excerpts = (noise.take(np.arange(start, start + length), mode="wrap") for start in starts)
-    if (found := next((one for one in excerpts if power_of(one) > least), None)) is not None:
-        return found
-    return noise.take(np.arange(length) + int(np.abs(noise).argmax()) - length // 2, mode="wrap")
+def _audible(
+    cut: Callable[[int], np.ndarray], total: int, length: int, power: float, peak: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw an excerpt of a sound that may be mostly silence."""
+    starts = rng.integers(total - length + 1 if total >= length else max(total, 1), size=EXCERPT_TRIES).tolist()
+    found = next((one for one in map(cut, starts) if one.var() > QUIETEST_EXCERPT * power), None)
+    return cut(peak - length // 2) if found is None else found
+
+
+def _looped(samples: np.ndarray, length: int, start: int) -> np.ndarray:
+    return samples.take(np.arange(start, start + length), mode="wrap")
 
 
 def _talking(rows: Sequence[Stored], length: int, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, str]:
@@ -104,7 +123,8 @@ def _talking(rows: Sequence[Stored], length: int, rate: int, rng: np.random.Gene
         ids.append(row["id"])
         if sum(map(len, pieces)) >= length:
             break
-    talk = _excerpt(np.concatenate(pieces), length, rng)
+    whole = np.concatenate(pieces)
+    talk = _audible(partial(_looped, whole, length), len(whole), length, power_of(whole), int(whole.argmax()), rng)
     return talk / np.float32(np.sqrt(power_of(talk)) or 1), " ".join(ids)
 
 

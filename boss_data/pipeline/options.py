@@ -21,6 +21,8 @@ from boss_data.manifests.terms import license_name
 
 Value = TypeVar("Value")
 
+LANGUAGE_TAG = r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$"
+
 
 def _listed(given: Any) -> Any:
     """Take "a,b" and ["a,b", "c"] as lists, as people type them."""
@@ -41,7 +43,7 @@ def folder_or_name(given: Any) -> Any:
 Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
 UserPath = Annotated[Path, AfterValidator(user_path)]
 FolderOrName = Annotated[Path | str, BeforeValidator(folder_or_name)]
-LanguageTag = Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$")]
+LanguageTag = Annotated[str, Field(pattern=LANGUAGE_TAG)]
 License = Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)]
 
 

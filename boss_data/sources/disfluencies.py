@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from boss_data.draws import one_of
@@ -15,10 +15,10 @@ FILLERS: Mapping[str, Mapping[str, str]] = {
     "cmn": {**dict.fromkeys(("嗯", "呃", "啊"), INTJ), **dict.fromkeys(("那个", "就是说", "怎么说呢"), PRN)},
 }
 _LEVEL_READINGS = {"嗯": "{en5}", "呃": "{e5}", "啊": "{a5}"}  # with its own tone, 嗯 says yes
-_ENDS_SENTENCE = re.compile(r"(?<!\bM[rs])(?<!\b[DJS]r)(?<!\bMrs)(?<!\b\w)[.]\W*$|[?!。？！।؟]\W*$")
+_ENDS_SENTENCE = re.compile(r"(?<!\b(?:M[rs]|[DJS]r|St|vs))(?<!\bMrs)(?<!\b[^\WI\d])[.]\W*$|[?!。？！।؟]\W*$")
 _EDGES = re.compile(r"^[\s\"'“‘«¿¡(（\[《〈「『]+|[\s\"'”’»)）\]》〉」』,.;:?!，。、；：？！…—।؟،]+$")
 # A speaker does not stop before a particle, nor say a number or a particle twice.
-_PARTICLES = re.compile("[的地得了着过吗呢吧啊呀嘛么们]{1,2}$")
+_PARTICLES = re.compile("[的地得了着过吗呢吧啊呀嘛么们儿]{1,2}$")
 _NUMERALS = re.compile("[0-9０-９〇零一二两三四五六七八九十百千万亿]")
 
 
@@ -27,6 +27,7 @@ class Token:
     text: str  # with the punctuation that touches it
     spoken: str  # with any inline readings too
     tag: str = NONE
+    place: int | None = field(default=None, compare=False)  # of the fluent token that it is or repeats
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _bare(word: str) -> str:
 
 
 def _broken_off(words: Sequence[Token], style: Style) -> list[Token]:
-    *first, last = (Token(_bare(word.text), _bare(word.spoken), EDITED) for word in words)
+    *first, last = (Token(_bare(word.text), _bare(word.spoken), EDITED, word.place) for word in words)
     return [*first, last if style.spaced else replace(last, text=f"{last.text}，", spoken=f"{last.spoken}，")]
 
 

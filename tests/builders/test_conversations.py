@@ -82,12 +82,13 @@ def test_a_speaker_whom_the_base_has_in_two_splits_is_only_in_test(built):
     assert speakers == {"train": set("012345"), "test": set("6789")}
 
 
-def test_trimming_keeps_a_soft_start_and_drops_a_far_click():
+def test_trimming_keeps_a_soft_start_and_drops_clicks():
     samples = np.random.default_rng(0).normal(0, 1e-4, 80_000).astype(np.float32)
-    samples[2_000:2_300] += 0.5
+    for click in range(2_000, 22_000, 3_500):
+        samples[click : click + 300] += hum(0.01875, level=0.1)
     samples[24_000:28_000] += hum(0.25, level=0.01)
     samples[28_000:60_000] += hum(2)
-    assert speech_span(samples, 16_000) == pytest.approx((23_000, 61_000), abs=400)
+    assert speech_span(samples, 16_000) == pytest.approx((23_400, 60_700), abs=400)
 
 
 def test_noise_and_a_room_move_no_label_and_a_limit_changes_no_row(base, tmp_path):

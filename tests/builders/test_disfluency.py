@@ -70,6 +70,21 @@ def test_every_form_of_the_bank_is_readable_and_keeps_its_answers_voice_and_read
             assert all(sound in said for sound in sounds(original.audio.line.text)), item.audio.line.text
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pause_changes_no_characters_reading(texts, seed):
+    for item in planned(Disfluency, texts=texts("text\n他去銀行還錢。\n他在位长达六十一年。"), strength=1, seed=seed):
+        said = sounds(item.audio.line.text)
+        assert not {("x", "ai"), ("ʈʂ", "ɑŋ"), ("ɕ", "iŋ")} & set(said), item.audio.line.text
+        assert "銀行" in item.columns["tokens"] or "位" in item.columns["text"]
+
+
+def test_a_texts_own_language_is_kept(texts, caplog):
+    table = texts("text,language\nIch mag Tee.,DE\nWho wrote 红楼梦,\n我想买 iPhone 15 Pro Max,")
+    items = planned(Disfluency, texts=table, text_only=True, kind="repeats", strength=1)
+    assert [item.columns["language"] for item in items[::2]] == ["de", "en", "cmn"]
+    assert "Took 1 text for English" in caplog.text
+
+
 def test_english_is_as_in_the_talk(texts):
     items = planned(Disfluency, texts=texts(ENGLISH, "t.txt"), text_only=True, strength=3)
     by_config = {item.config: item.columns for item in items[:4]}
@@ -88,11 +103,13 @@ def test_english_is_as_in_the_talk(texts):
         ("I mean=you know", "Well, I mean, no.", "Well, you know, no."),
         ("like=\\1", "I like it", "I \\1 it"),
         ("然后=接着", "然后我去银行{yin2 hang2}，然后回家。", "接着我去银行{yin2 hang2}，接着回家。"),
+        ("I was=he was", "I was 'going'. So I was--I wasn't.", "He was 'going'. So he was--I wasn't."),
+        ("है=था", "वे हैं, वह है।", "वे हैं, वह था।"),
         ("国=家", "中国很大。", None),
     ],
 )
 def test_a_swap_takes_whole_words(swap, text, swapped):
-    style = Style(text.isascii(), {})
+    style = Style("。" not in text, {})
     tokens = Swap.typed(swap).applied(tokens_of(text, style.spaced), style.spaced)
     assert (tokens and style.joined([token.spoken for token in tokens])) == swapped
 
@@ -131,6 +148,7 @@ def test_a_hesitation_is_drawn_out_and_whisper_only_measures(engine, texts, tmp_
         ("私は学生です。", {"text_only": True}, "Say what it is with --language"),
         ("Hola amigo.", {"text_only": True, "language": "es"}, "no interjections for es"),
         ("私は学生です。", {"text_only": True, "language": "ja"}, "has no spaces"),
+        ("今仔日天氣真好。", {"text_only": True, "language": "nan"}, "has no spaces"),
         ("Hello.", {"text_only": True, "swap": "going=like"}, 'has "going"'),
         ("Hello.", {"text_only": True, "swap": "going"}, "needs a word and another"),
         ("Hello.", {"text_only": True, "voices": 4}, "--voices would do nothing"),

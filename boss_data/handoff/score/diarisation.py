@@ -16,7 +16,7 @@ from boss_data.sources.diarisation.records import SECOND, Span, Turn, joined
 from boss_data.sources.normalising import normalised
 
 LABELS = ("config", "source", "language", "domain", "in_core")
-COLUMNS = ("recording_id", "offset", "duration", "segments", "text", "partial_text", *LABELS)
+COLUMNS = ("recording_id", "offset", "duration", "segments", "text", "partial_text", "base_id", *LABELS)
 PARTS = {"missed": "missed detection", "false alarm": "false alarm", "confusion": "confusion"}
 BY_ROW = "window DER matches speakers anew in each row, so it is lower than DER over recordings, and is not that."
 
@@ -56,7 +56,9 @@ def _turns(names: Sequence[str], scoring: Scoring) -> list[Turn]:
         scoring.missing[names[-1]] = None
         return []
     if name in scoring.used:
-        raise BossDataError(f"Two splits each have a recording {name}. Score one at a time, with --split.")
+        raise BossDataError(
+            f"Two splits or configs each have a recording {name}. Score one at a time, with --split or --config."
+        )
     scoring.used.add(name)
     return scoring.predictions.turns[name]
 
@@ -73,7 +75,7 @@ def _by_target(rows: Sequence[Row], scoring: Scoring) -> list[tuple[Row, Errors]
         errors.append((row, _row_errors(row, turns_of({"segments": segments}), scoring)))
         if name_of(row) in transcribed and not row["partial_text"]:
             texts = row["text"] or "", " ".join(segment["text"] or "" for segment in segments)
-            words.append((row, word_errors(name_of(row), *(normalised(text, row["language"]) for text in texts))))
+            words.append((row, word_errors(_unit_of(row), *(normalised(text, row["language"]) for text in texts))))
     if malformed:
         scoring.note(f"{counted(malformed, 'prediction')} broke the grammar of target. Those parts count as silence.")
     if transcribed:
@@ -114,7 +116,12 @@ def _annotation(turns: Iterable[Turn]) -> Any:
     return annotation
 
 
+def _unit_of(row: Row) -> str:
+    """A recording's noisy conditions are drawn together."""
+    return name_of({"id": row.get("base_id") or row["id"]})
+
+
 def _add(metric: str, errors: Sequence[tuple[Row, Errors]], scoring: Scoring) -> None:
     for name, keys in ((metric, PARTS.values()), *((name, [key]) for name, key in PARTS.items())):
-        tallied = [(row, Tally(name_of(row), sum(own[key] for key in keys), own["total"])) for row, own in errors]
+        tallied = [(row, Tally(_unit_of(row), sum(own[key] for key in keys), own["total"])) for row, own in errors]
         scoring.add_by(name, tallied, LABELS)
