@@ -102,6 +102,9 @@ class Loasr(Builder):
             if not locale.archive and not (locale.folder / CLIPS).is_dir():
                 raise BossDataError(f"{locale.folder} has tables and no folder {CLIPS}. Unpack all of its archive.")
 
+    def unpacks(self) -> bool:
+        return any(one.locale.archive for one in self._locales.values())
+
     def unpack(self, config: str) -> None:
         locale, seen, names = self._locales[config].locale, Counter[str](), set[str]()
         if locale.archive:

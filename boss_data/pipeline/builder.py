@@ -176,6 +176,9 @@ class Builder(ClusterOptions):
     def prepare(self) -> None:
         """Get what rendering needs, before anything is written."""
 
+    def unpacks(self) -> bool:
+        return False
+
     def unpack(self, config: str) -> None:
         """Put a config's files in `spool`, if they lie in an archive."""
 

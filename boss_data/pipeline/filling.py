@@ -1,10 +1,10 @@
 """Fill a stage from a builder's plan: row by row, or for a corpus part by part."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain, groupby, starmap
 from pathlib import Path
 
 from boss_data.pipeline.builder import Builder
@@ -45,12 +45,19 @@ def fill(
                 partial(render_part, inspector, stage.schema, size, folder, absent_from(items)), inspector, items
             )
 
-        # A config at a time, so that only one's files are ever unpacked.
-        for config, items in groupby(planned_items(builder), lambda item: item.config):
-            groups = builder.parts(
+        def parts_of(config: str, items: Iterator[Item]) -> Iterator[list[Item]]:
+            return builder.parts(
                 items, {one.split: one.planned for one in stage.counts.values() if one.config == config}
             )
-            for part in store.parts(groups, workers, job_of, partial(builder.unpack, config)):
+
+        configs = groupby(planned_items(builder), lambda item: item.config)
+        runs: Iterator[tuple[Iterator[list[Item]], Callable[[], None]]]
+        if builder.unpacks():  # a config at a time, so that only one's files are ever unpacked
+            runs = ((parts_of(config, items), partial(builder.unpack, config)) for config, items in configs)
+        else:  # so that no worker waits at the end of each
+            runs = iter([(chain.from_iterable(starmap(parts_of, configs)), lambda: None)])
+        for groups, unpack in runs:
+            for part in store.parts(groups, workers, job_of, unpack):
                 advance(not part.reused, stage.adopt(part))
             shutil.rmtree(builder.spool, ignore_errors=True)
 
