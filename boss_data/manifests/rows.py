@@ -41,6 +41,9 @@ class Rows:
                 raise BossDataError(f"{path} is missing or has changed. Build {self.folder} again.")
         return self
 
+    def shard_of(self, number: int) -> Shard:
+        return self.shards[bisect_right(self._starts, number) - 1]
+
     def __getitem__(self, number: int) -> Row:
         place = bisect_right(self._starts, number) - 1
         shard, number = self.shards[place], number - self._starts[place]

@@ -16,10 +16,10 @@ from boss_data.qc.sets import balance, duplicates, overlap, talk
 def check_set(builder: Builder, inspector: Inspector, stage: Stage, planned: balance.Tally) -> Quality:
     findings, has_turns = list[Finding](), "segments" in stage.schema.names
     for config in dict.fromkeys(shard.config for shard in stage.shards):
-        copies = duplicates.find_copies(stage.rows(config), stage.take_fingerprints(config))
+        copies, is_whole = duplicates.find_copies(stage.rows(config), stage.take_fingerprints(config))
         if leaks := duplicates.leaks(copies):
             stage.drop(config, TRAIN, duplicates.LEAK_CHECK, leaks)
-        findings += duplicates.findings(config, copies)
+        findings += duplicates.findings(config, copies, is_whole)
         official = builder.has_official_splits(config)
         findings += overlap.findings(config, stage.rows(config), has_turns=has_turns, official=official)
 

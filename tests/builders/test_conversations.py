@@ -10,6 +10,7 @@ from support.plans import card_of, rows_of, samples_of
 import boss_data
 from boss_data.audio.level import speech_span
 from boss_data.errors import BossDataError
+from boss_data.qc.sets import duplicates
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +125,14 @@ def test_its_own_rttm_scores_no_error(built, tmp_path):
 def test_what_cannot_be_had_is_explained(base, options, message):
     with pytest.raises(BossDataError, match=message):
         boss_data.build("conversations", dry_run=True, **{"from_": base, **options})
+
+
+def test_a_tiny_base_is_repeated_openly_and_not_compared_without_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(duplicates, "MOST_FALSE_ALARMS", 3)
+    base = boss_data.build("loasr", source=corpus("cv-6.1-multilingual"), locale="ta", workers=1, out=tmp_path / "ta")
+    quality = boss_data.build("conversations", from_=base.folder, count=60, out=tmp_path / "set").manifest.qc
+    assert "alike audio" in {finding.check for finding in quality.findings}
+    assert next(int(one.achieved[:-1]) for one in quality.targets if "repeat" in one.measure) > 50
 
 
 def test_conversations_are_no_base_for_more(built):

@@ -15,6 +15,8 @@ from boss_data.qc.sets.fingerprint import alike_pairs, same_recording
 
 LEAK_CHECK = "leak"
 COMPARED_SECONDS = 120
+# Rows made of the same few pieces are all alike and none the same. Leaks are sought whatever that costs.
+MOST_FALSE_ALARMS = 100
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,8 @@ class Copy:
     split: str
 
 
-def find_copies(rows: Rows, fingerprints: bytes | bytearray) -> list[list[Copy]]:
-    """Group the rows that share a recording. Audio is read only for those whose fingerprints are alike."""
+def find_copies(rows: Rows, fingerprints: bytes | bytearray) -> tuple[list[list[Copy]], bool]:
+    """Group the rows that share a recording, and say if all were sought. Only alike rows' audio is read."""
     leaders: dict[int, int] = {}
     copies: dict[int, Copy] = {}
 
@@ -39,13 +41,21 @@ def find_copies(rows: Rows, fingerprints: bytes | bytearray) -> list[list[Copy]]
         copies[number] = Copy(row["id"], row["split"])
         return bytes(row["audio"]["bytes"])
 
+    false_alarms, is_whole = 0, True
     for one, other in alike_pairs(fingerprints):
-        if leader(one) != leader(other) and _same(audio(one), audio(other)):
+        is_within = rows.shard_of(one).split == rows.shard_of(other).split
+        if leader(one) == leader(other):
+            continue
+        if is_within and false_alarms >= MOST_FALSE_ALARMS:
+            is_whole = False
+        elif _same(audio(one), audio(other)):
             leaders[leader(other)] = leader(one)
+        else:
+            false_alarms += is_within
     groups: dict[int, list[Copy]] = defaultdict(list)
     for number in sorted(copies):
         groups[leader(number)].append(copies[number])
-    return [group for group in groups.values() if len(group) > 1]
+    return [group for group in groups.values() if len(group) > 1], is_whole
 
 
 def leaks(groups: Sequence[Sequence[Copy]]) -> dict[str, str]:
@@ -58,7 +68,10 @@ def leaks(groups: Sequence[Sequence[Copy]]) -> dict[str, str]:
     return reasons
 
 
-def findings(config: str, groups: Sequence[Sequence[Copy]]) -> Iterator[Finding]:
+def findings(config: str, groups: Sequence[Sequence[Copy]], is_whole: bool) -> Iterator[Finding]:
+    if not is_whole:
+        message = "So many rows of a split sound alike that only the nearest were compared. Others may be duplicates."
+        yield Finding(check="alike audio", config=config, message=message)
     leaked = leaks(groups)
     if leaked:
         message = (
