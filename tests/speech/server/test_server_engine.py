@@ -50,7 +50,7 @@ def test_a_passing_failure_is_tried_again_and_leaves_no_mark(server, say, fault)
     started = time.monotonic()
     [speech] = say(TEXT, timeout=0.5 if fault == "stall" else None)
     assert np.array_equal(speech.samples, clean.samples)
-    assert len(server.asked) >= 4
+    assert len(server.asked) == 4
     assert fault != 429 or time.monotonic() - started >= 0.4
 
 
