@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import astuple, dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import ClassVar, Self, cast
 
@@ -23,7 +23,6 @@ from boss_data.speech.kokoro import card, weights
 from boss_data.speech.kokoro.network import Network, Synthesiser
 from boss_data.speech.kokoro.spelling import STRESS_SPELT, spell
 from boss_data.speech.kokoro.utterance import Sound, Utterance
-from boss_data.speech.kokoro.vocoder import SAMPLE_RATE
 from boss_data.speech.kokoro.voices import AGED_VOICE_TABLE, VOICE_TABLE, Blend, all_voices, voice_named
 from boss_data.speech.phonology.markup import without_readings
 from boss_data.speech.phonology.reader import pronounce
@@ -31,7 +30,7 @@ from boss_data.speech.phonology.syllables import syllables_of, transcription
 from boss_data.speech.voices import ADULT, Voice
 
 # Raise this when the same utterances would give other samples. Changes to readings or spelling need no raise.
-SOUND_VERSION = 3
+SOUND_VERSION = 4
 SPEED = 0.88  # Kokoro's own pace is too quick to carry tones
 SPEEDS = {"sichuanese": 1.0}  # where weak syllables keep their length, that pace is slow enough
 # Kokoro's pitch has Mandarin's tones, faintly, and intonation that drawn tones lack. A mix is clearer than either.
@@ -170,15 +169,13 @@ def _timbre_shifts() -> dict[str, list[float]]:
 @lru_cache(maxsize=1)
 def synthesiser(engine: Kokoro) -> Synthesiser:
     from safetensors.torch import load_file
-    from torchaudio.functional import resample
 
-    network = Network.with_weights(load_file(engine.weights.checked()))
+    # A mapped file would stay in memory after its weights have been packed.
+    network = Network.with_weights(load_file(engine.weights.checked(), backend="pread"))
     return Synthesiser(
         network,
         engine.device,
         batch_size=engine.batch_size,
         precision=engine.precision,
         sample_rate=engine.sample_rate,
-        # torchaudio's default filter is so short that sibilants fold back below the new Nyquist frequency.
-        resample=partial(resample, orig_freq=SAMPLE_RATE, new_freq=engine.sample_rate, lowpass_filter_width=64),
     )

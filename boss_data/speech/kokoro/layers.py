@@ -9,7 +9,6 @@ from torch.nn import functional
 from torch.nn.utils import rnn
 
 STYLE_SIZE = 128
-BLOCK_VALUES = 65_536
 
 
 @dataclass(frozen=True)
@@ -17,22 +16,24 @@ class Padding:
     """Which time steps of a batch are real."""
 
     lengths: list[int]
+    steps: int  # of the batch, with its padding
     counts: Tensor  # the lengths on the device, shaped (batch, 1, 1)
-    padded: Tensor | None  # true on padding, shaped (batch, time, 1); None if there is none
+    padded: Tensor | None  # true on padding, shaped (batch, steps, 1); None if there is none
 
     @classmethod
-    def of(cls, lengths: list[int], device: torch.device) -> "Padding":
-        return cls._counted(lengths, torch.tensor(lengths, device=device).view(-1, 1, 1))
+    def of(cls, lengths: list[int], steps: int, device: torch.device) -> "Padding":
+        return cls._counted(lengths, steps, torch.tensor(lengths, device=device).view(-1, 1, 1))
 
     def stretched(self, factor: int, extra: int = 0) -> "Padding":
         """Worked out on the device, for a copy to a GPU would wait for all that is queued there."""
-        return Padding._counted([length * factor + extra for length in self.lengths], self.counts * factor + extra)
+        lengths = [length * factor + extra for length in self.lengths]
+        return Padding._counted(lengths, self.steps * factor + extra, self.counts * factor + extra)
 
     @classmethod
-    def _counted(cls, lengths: list[int], counts: Tensor) -> "Padding":
-        if min(lengths) == max(lengths):
-            return cls(lengths, counts, None)
-        return cls(lengths, counts, torch.arange(max(lengths), device=counts.device).view(1, -1, 1) >= counts)
+    def _counted(cls, lengths: list[int], steps: int, counts: Tensor) -> "Padding":
+        if min(lengths) == steps:
+            return cls(lengths, steps, counts, None)
+        return cls(lengths, steps, counts, torch.arange(steps, device=counts.device).view(1, -1, 1) >= counts)
 
     def clear_(self, x: Tensor) -> Tensor:
         """Zero the padding in place, so that a convolution sees the edge that a lone clip has."""
@@ -83,7 +84,7 @@ class Recurrent(nn.LSTM):
             output: Tensor = self(x)[0]
             return output
         packed = rnn.pack_padded_sequence(x, padding.lengths, batch_first=True, enforce_sorted=False)
-        return rnn.pad_packed_sequence(self(packed)[0], batch_first=True)[0]
+        return rnn.pad_packed_sequence(self(packed)[0], batch_first=True, total_length=padding.steps)[0]
 
 
 class StyleNorm(nn.Module):
@@ -99,25 +100,29 @@ class StyleNorm(nn.Module):
 
     def affine(self, x: Tensor, style: Tensor, padding: Padding) -> tuple[Tensor, Tensor]:
         """Give the one scale and shift that do it all. They are float32, for squares overflow half precision."""
-        # About each channel's first value, so that a large mean does not swamp a small variance.
-        origin = x[:, :1].float()
-        total, squares = torch.zeros_like(origin), torch.zeros_like(origin)
-        for block in blocks_of(x):
-            near = x[:, block] - origin
-            if padding.padded is not None:
-                near.masked_fill_(padding.padded[:, block], 0)
-            total += near.sum(1, keepdim=True)
-            squares += near.square_().sum(1, keepdim=True)
-        mean = total / padding.counts
+        mean, variance = _mean_and_variance(x, padding)
         gain, shift = self.fc(style).float().unsqueeze(1).chunk(2, dim=2)
-        scale = (1 + gain) * torch.rsqrt((squares / padding.counts - mean.square()).clamp_(min=0) + 1e-5)
-        return scale, shift - (origin + mean) * scale
+        scale = (1 + gain) * torch.rsqrt(variance + 1e-5)
+        return scale, shift - mean * scale
 
 
-def blocks_of(x: Tensor) -> list[slice]:
-    """Cut time so that a CPU does several steps on a block while it is in the cache. A GPU takes it whole."""
-    steps = max(BLOCK_VALUES // (x.shape[0] * x.shape[2]), 1) if x.is_cpu else x.shape[1]
-    return [slice(start, start + steps) for start in range(0, x.shape[1], steps)]
+def _mean_and_variance(x: Tensor, padding: Padding) -> tuple[Tensor, Tensor]:
+    """Measure each channel of each clip in float32, without making a float32 copy on a GPU."""
+    if x.is_cpu and len(x) == 1 and padding.padded is None and not x.requires_grad:
+        # Batch norm's kernel takes a fifth of the time. Given float32 running statistics, it answers in float32.
+        mean, variance = torch.batch_norm_update_stats(x[0], torch.zeros(x.shape[2]), torch.zeros(x.shape[2]), 0.0)
+        return mean, variance
+    # About each channel's first value, so that a large mean does not swamp a small variance.
+    origin = x[:, :1].to(working_precision(x))
+    deviations = padding.clear_(x - origin)
+    mean = deviations.sum(1, keepdim=True, dtype=torch.float32) / padding.counts
+    norm = torch.linalg.vector_norm(deviations, dim=1, keepdim=True, dtype=torch.float32)
+    return origin + mean, (norm.square() / padding.counts - mean.square()).clamp(min=0)
+
+
+def working_precision(x: Tensor) -> torch.dtype:
+    """float16 is exact enough for a few steps in a row, and halves what a GPU must move. bfloat16 is not."""
+    return torch.float32 if x.dtype == torch.bfloat16 else x.dtype
 
 
 class StyleBlock(nn.Module):

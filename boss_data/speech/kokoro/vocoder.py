@@ -9,12 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from boss_data.speech.kokoro.layers import Conv, Padding, StyleBlock, StyleNorm, Upsample, blocks_of
+from boss_data.speech.kokoro.layers import Conv, Padding, StyleBlock, StyleNorm, Upsample, working_precision
 
 SAMPLE_RATE = 24_000
 FRAME_SAMPLES = 600
 PITCH_SAMPLES = FRAME_SAMPLES // 2
 WINDOW, HOP, BINS = 20, 5, 11
+BLOCK_VALUES = 65_536
 
 # The phase of an empty bin is rounding noise, as is the sign of ±π in the two real bins, yet the network listens to
 # both. Fixing them at ONNX Runtime's usual values makes every device and batch sound alike.
@@ -40,15 +41,22 @@ class SnakeBlock(nn.Module):
 
 
 def _snake(x: Tensor, norm: Any, alpha: Tensor, style: Tensor, padding: Padding) -> Tensor:
-    """Normalise and activate in one pass, in float32 whatever is stored."""
-    alpha = alpha.float()
-    scale, shift = (term * alpha for term in norm.affine(x, style, padding))
-    result, inverse = torch.empty_like(x), 1 / alpha
-    for block in blocks_of(x):
+    """Normalise and activate in one pass."""
+    alpha, precision = alpha.float(), working_precision(x)
+    scale, shift = ((term * alpha).to(precision) for term in norm.affine(x, style, padding))
+    inverse = (1 / alpha).to(precision)
+    result = torch.empty_like(x)
+    for block in _blocks_of(x):
         angle = torch.addcmul(shift, x[:, block], scale)
         sine = torch.from_numpy(np.sin(angle.numpy())) if angle.is_cpu else angle.sin()  # NumPy's takes half the time
         torch.mul(angle.addcmul_(sine, sine), inverse, out=result[:, block])
     return padding.clear_(result)
+
+
+def _blocks_of(x: Tensor) -> list[slice]:
+    """Cut time so that a CPU does several steps on a block while it is in the cache. A GPU takes it whole."""
+    steps = max(BLOCK_VALUES // (x.shape[0] * x.shape[2]), 1) if x.is_cpu else x.shape[1]
+    return [slice(start, start + steps) for start in range(0, x.shape[1], steps)]
 
 
 class Excitation(nn.Module):
@@ -89,8 +97,9 @@ def _constants(device: torch.device) -> tuple[Tensor, Tensor]:
 
 def _fourier_basis(device: torch.device) -> Tensor:
     """Windowed cosines, then negated sines, shaped (2 × bins, window)."""
-    angles = torch.outer(torch.arange(BINS), torch.arange(WINDOW)).double() * (2 * math.pi / WINDOW)
-    basis = torch.cat([angles.cos(), -angles.sin()]) * torch.hann_window(WINDOW, dtype=torch.float64)
+    with torch.device("cpu"):  # arithmetic on the meta device would import torch's compiler, and Triton with it
+        angles = torch.outer(torch.arange(BINS), torch.arange(WINDOW)).double() * (2 * math.pi / WINDOW)
+        basis = torch.cat([angles.cos(), -angles.sin()]) * torch.hann_window(WINDOW, dtype=torch.float64)
     return basis.float().to(device)
 
 
@@ -108,9 +117,11 @@ class Body(nn.Module):
         self.noise_res = nn.ModuleList([SnakeBlock(256, 7), SnakeBlock(128, 11)])
         self.resblocks = nn.ModuleList(SnakeBlock(size, width) for size in (256, 128) for width in (3, 7, 11))
         self.conv_post = Conv(128, 2 * BINS, 7)
+        self.precision = torch.float32
 
     def run_in(self, precision: torch.dtype) -> None:
         """All but the last layer, whose logarithms and phases would be heard if they were rounded."""
+        self.precision = precision
         for layer in self.children():
             if layer is not self.conv_post:
                 layer.to(precision)
@@ -142,13 +153,12 @@ class Vocoder(nn.Module):
         super().__init__()
         self.excitation = Excitation()
         self.body = Body()
-        self.inverse_basis = nn.Parameter(_fourier_basis(torch.get_default_device()) / (2 * WINDOW))
+        self.inverse_basis = nn.Parameter(_fourier_basis(torch.device("cpu")) / (2 * WINDOW))
 
     def forward(self, sounds: Tensor, pitch: Tensor, energy: Tensor, style: Tensor, frames: Padding) -> Tensor:
         """Return samples, shaped (batch, frames × FRAME_SAMPLES), with zeros for padding."""
         excitation = self.excitation(pitch, frames.stretched(2))
-        precision = self.body.sound_conv.weight.dtype
-        inputs = (x.to(precision) for x in (sounds, pitch, energy, excitation, style))
+        inputs = (x.to(self.body.precision) for x in (sounds, pitch, energy, excitation, style))
         log_magnitude, angle = self.body(*inputs, frames).chunk(2, dim=2)
         magnitude, phase = log_magnitude.exp(), angle.sin()
         spectrum = torch.cat([magnitude * phase.cos(), magnitude * phase.sin()], dim=2)

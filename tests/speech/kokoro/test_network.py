@@ -6,6 +6,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+import torch
 from safetensors.torch import load_file
 from support.spectra import decibels_apart
 
@@ -60,7 +61,23 @@ def test_a_clip_in_a_mixed_batch_is_the_clip_alone(engine, utterances, alone):
         assert decibels_apart(sound.samples, together[index].samples) < 1
 
 
-@pytest.mark.parametrize("precision", ["float16", "bfloat16"])
-def test_the_audio_holds_in_half_precision(engine, utterances, alone, precision):
-    [(_, sound)] = synthesiser(engine, precision=precision).speak(utterances[:1])
-    assert 0 < decibels_apart(alone[0].samples, sound.samples) < 1
+def test_the_audio_holds_in_bfloat16(engine, utterances, alone):
+    for index, sound in synthesiser(engine, precision="bfloat16").speak(utterances[:2]):
+        assert 0 < decibels_apart(alone[index].samples, sound.samples) < 1
+
+
+def test_a_gpus_way_of_working_gives_the_same_speech(engine, utterances, alone):
+    """In float16, with batches padded to a few lengths."""
+    like_a_gpu, lengths = synthesiser(engine, batch_size=2, precision="float16"), []
+    like_a_gpu.rounds_lengths = True
+    like_a_gpu.network.vocoder.register_forward_hook(lambda _, inputs, output: lengths.append(inputs[0].shape[1]))
+    for index, sound in dict(like_a_gpu.speak(utterances[::2])).items():
+        assert sound.frames.tolist() == alone[2 * index].frames.tolist()
+        assert 0 < decibels_apart(alone[2 * index].samples, sound.samples) < 1
+    assert [length % 32 for length in lengths] == [0]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_real_speech_from_a_gpu_agrees_with_the_cpus(speak_lines):
+    for expected, actual in zip(speak_lines(LINES), speak_lines(LINES, device="cuda"), strict=True):
+        assert decibels_apart(expected, actual, 16_000) < 1.5  # both may be in half precision
