@@ -17,7 +17,7 @@ from boss_data.speech.dialects import DIALECTS
 
 
 def hear(whisper: Whisper, prompted: bool, item: Item) -> str:
-    return listening.hear(whisper, faults.spoken(item).encoded, item.config, prompted=prompted)
+    return listening.hear(whisper, faults.spoken(item).encoded, item.config, item.columns["text"], prompted=prompted)
 
 
 def sentence_sets(dialects: Sequence[str], tuning: bool) -> Iterator[tuple[str, list[Item]]]:
@@ -48,8 +48,11 @@ def main() -> None:
     parser.add_argument("--asr-model", default=DEFAULT_MODEL)
     parser.add_argument("--no-prompt", action="store_true", help="do not tell Whisper which dialect it hears")
     parser.add_argument("--tuning", action="store_true", help="use the tuning sentences, and print what was heard")
+    parser.add_argument("--full-window", action="store_true", help="give Whisper all 30 seconds, not the short window")
     options = parser.parse_args()
     whisper = listening.whisper(options.asr_model)
+    if options.full_window:
+        whisper = whisper.with_full_window()
     print("| Dialect | Sentences | Clips | Voices | CER | Syllable error | Counting unwritten 儿 |")
     with LocalWorkers(affordable_workers(listening=True)) as workers:
         for name, items in sentence_sets(options.dialects, options.tuning):

@@ -21,7 +21,8 @@ from torch import Tensor
 from torchaudio.functional import resample
 
 from boss_data.qc.asr.judgement import PROMPTS
-from boss_data.qc.asr.whisper import SAMPLE_RATE, loaded
+from boss_data.qc.asr.loading import loaded
+from boss_data.qc.asr.whisper import SAMPLE_RATE
 from boss_data.sources.texts import CHITCHAT_BANK, read_sentences
 from boss_data.speech.engine import Line, Setup
 from boss_data.speech.kokoro import engine, layers, vocoder
@@ -50,7 +51,7 @@ def say(kokoro: engine.Kokoro, line: Line, shift: Tensor) -> Tensor:
     synthesiser = engine.synthesiser(kokoro)
     [score] = synthesiser._score(list(kokoro.script(line).utterances))
     inputs = score.sounds.clone()[score.token_of_frame], torch.tensor(score.pitch), torch.tensor(score.energy)
-    padding = layers.Padding.of([len(score.token_of_frame)], synthesiser.device)
+    padding = layers.Padding.of([len(score.token_of_frame)], len(score.token_of_frame), synthesiser.device)
     [samples] = synthesiser.network.vocoder(*(x[None] for x in (*inputs, score.timbre.clone() + shift)), padding)
     samples = resample(samples, vocoder.SAMPLE_RATE, SAMPLE_RATE)
     return torch.nn.functional.pad(0.06 * samples / samples.std(), (0, SAMPLE_RATE // 4))
@@ -75,9 +76,8 @@ def doubt(model: Any, processor: Any, samples: Tensor, text: str, dialect: str) 
 
 
 def tune(styles: Path, dialect: str, steps: int) -> np.ndarray:
-    kokoro, (model, processor) = engine.Kokoro.choose(Setup(SAMPLE_RATE, "cpu")), loaded(listening.whisper())
-    model.requires_grad_(False)
-    vocoder._snake = snake
+    kokoro, whisper = engine.Kokoro.choose(Setup(SAMPLE_RATE, "cpu")), listening.whisper()
+    model, processor = loaded(whisper.checkpoint.folder, whisper.device, whisper.precision)
     texts = [one.wordings[dialect] for one in read_sentences(CHITCHAT_BANK, [dialect]) if one.id not in bank_held_out()]
     ways, amounts, rng, shifts = directions(styles), torch.zeros(DIRECTIONS, requires_grad=True), Random(0), []
     optimiser = torch.optim.Adam([amounts], lr=0.07, betas=(0.8, 0.99))
@@ -105,12 +105,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=28)
     parser.add_argument("--out", type=Path, default=engine.TIMBRE_SHIFTS)
     options = parser.parse_args()
-    shifts, addcmul = json.loads(engine.TIMBRE_SHIFTS.read_bytes()), torch.addcmul
+    shifts = json.loads(engine.TIMBRE_SHIFTS.read_bytes())
     with (
         mock.patch.object(engine, "_timbre_shifts", dict),
-        # The network works in place, which leaves no gradient.
-        mock.patch.object(vocoder, "_snake_", lambda x, alpha: x + (x * alpha).sin().square() / alpha),
-        mock.patch("torch.addcmul", lambda *terms, out: addcmul(*terms)),
+        # Packed layers and steps that work in place leave no gradient.
+        mock.patch("torch.backends.mkldnn.is_available", return_value=False),
+        mock.patch.object(vocoder, "_snake", snake),
         mock.patch("torch.nn.functional.leaky_relu_", torch.nn.functional.leaky_relu),
     ):
         shift = tune(options.styles, options.dialect, options.steps)

@@ -57,7 +57,7 @@ class Inspector:
         results = [self._look(item, clip) for item, clip in zip(items, clips, strict=True)]
         sound = {index: result for index, result in enumerate(results) if isinstance(result, Inspected)}
         expected = {index: _expected(items[index], result.clip) for index, result in sound.items()}
-        transcripts = self._hear(sound, expected)
+        transcripts = self._transcribe(self.whisper, sound, expected) if self.whisper else {}
         for index, result in sound.items():
             try:
                 heard = judgement.judge(expected[index], transcripts.get(index))
@@ -103,20 +103,28 @@ class Inspector:
         if digest in self.low_ratings and (item.split == TRAIN or item.config not in self.official_configs):
             raise ItemFault(RATING_CHECK, self.low_ratings[digest])
 
-    def _hear(self, clips: Mapping[int, Inspected], expected: Mapping[int, Expected]) -> dict[int, str]:
-        if self.whisper is None:
-            return {}
+    def _transcribe(
+        self, whisper: Whisper, clips: Mapping[int, Inspected], expected: Mapping[int, Expected]
+    ) -> dict[int, str]:
+        """Transcribe the clips that Whisper can judge. No clip fails on a transcript from the short window."""
         ears = {index: ear for index in clips if (ear := expected[index].ear)}
-        known = (index for index, ear in ears.items() if ear.language in self.whisper.checkpoint.languages)
-        keys = {index: self.whisper.key(clips[index].qc["audio_sha256"], ears[index]) for index in known}
+        drafts = {index: expected[index].draft for index in ears}
+        known = (index for index, ear in ears.items() if ear.language in whisper.checkpoint.languages)
+        keys = {index: whisper.key(clips[index].qc["audio_sha256"], ears[index], drafts[index]) for index in known}
         cached = {index: self.transcripts.get(key) for index, key in keys.items()}
         transcripts = {index: stored.decode() for index, stored in cached.items() if stored is not None}
         unheard = [index for index in keys if index not in transcripts]
-        audio = [clips[index].clip.samples() for index in unheard]
-        for position, words in self.whisper.transcribe(audio, [ears[index] for index in unheard]):
+        for position, words in whisper.transcribe(
+            [clips[index].clip.samples() for index in unheard],
+            [ears[index] for index in unheard],
+            [drafts[index] for index in unheard],
+        ):
             index = unheard[position]
             self.transcripts.put(keys[index], words.encode())
             transcripts[index], clips[index].heard_now = words, True
+        if whisper.short_window:
+            failing = {index: clips[index] for index in keys if judgement.fails(expected[index], transcripts[index])}
+            transcripts |= self._transcribe(whisper.with_full_window(), failing, expected)
         return transcripts
 
 

@@ -1,5 +1,7 @@
 """The checks together, on real speech with the real recogniser."""
 
+from dataclasses import replace
+
 import planted_faults as faults
 import pytest
 from support import recordings
@@ -9,6 +11,7 @@ import boss_data
 from boss_data.audio import codec
 from boss_data.audio.resampling import resampled
 from boss_data.errors import ItemFault
+from boss_data.pipeline.cache import ClipCache
 from boss_data.pipeline.inspection import Inspector
 from boss_data.qc.asr.checkpoint import DEFAULT_MODEL
 from boss_data.qc.asr.judgement import LIMITS, Expected, judge
@@ -40,6 +43,24 @@ def test_a_planted_fault_is_named(inspector, fault, dialect, checks):
     first, second = faults.planned(dialect, None)[:2]
     [result] = inspector.inspect([first], [fault(faults.Case(first, second, faults.planned("mandarin", None)[0]))])
     assert (result.check if isinstance(result, ItemFault) else None) in checks
+
+
+@pytest.mark.parametrize("short_window_is_right", [True, False])
+def test_the_full_window_is_asked_only_before_a_clip_would_fail(
+    inspector, tmp_path, monkeypatch, short_window_is_right
+):
+    item, windows = faults.planned("mandarin", None)[0], []
+
+    def transcribe(whisper, clips, ears, drafts):
+        for index, draft in enumerate(drafts):
+            windows.append("short" if whisper.short_window else "full")
+            yield index, draft if short_window_is_right or not whisper.short_window else "谢谢观看"
+
+    monkeypatch.setattr(Whisper, "transcribe", transcribe)
+    for _ in range(2):  # the second time, from the cache
+        [result] = replace(inspector, transcripts=ClipCache(tmp_path)).inspect([item], [faults.spoken(item)])
+        assert (result.qc["asr_verdict"], result.qc["asr_transcript"]) == ("passed", item.columns["text"])
+    assert windows == (["short"] if short_window_is_right else ["short", "full"])
 
 
 def test_each_row_says_whether_it_was_judged(sample):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import re
+import sys
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,13 +39,18 @@ class Checkpoint:
             folder = _download(model)
             name, revision = model, folder.name
         languages = _languages(folder, model)
-        if not (hashes := [sha256_of(file) for file in sorted(folder.glob("*.safetensors"))]):
+        if not (hashes := [sha256_of(file) for file in weight_files(folder)]):
             raise BossDataError(f"{model} has no model.safetensors. {_REMEDY}")
         digest = hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
         if not any((folder / file).is_file() for file in ("tokenizer.json", "vocab.json")):
             raise BossDataError(f"{model} has no tokenizer.json. {_REMEDY}")  # transformers would make an empty one
         settings = "".join(sha256_of(file) for pattern in _SETTINGS for file in sorted(folder.glob(pattern)))
         return cls(name, revision, digest, hashlib.sha256(settings.encode()).hexdigest(), folder.absolute(), languages)
+
+
+def weight_files(folder: Path) -> list[Path]:
+    whole = folder / "model.safetensors"
+    return [whole] if whole.is_file() else sorted(folder.glob("model-*-of-*.safetensors"))
 
 
 def local_folder(model: str) -> Path | None:
@@ -63,7 +69,7 @@ def _download(model: str) -> Path:
     revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
     if not (cached := try_to_load_from_cache(model, "model.safetensors", revision=revision)):
         log.info("Getting %s (%sonce).", model, "970 MB, " if revision else "")
-    quiet = disable_progress_bars() if cached else nullcontext()
+    quiet = disable_progress_bars() if cached or not sys.stderr.isatty() else nullcontext()
     with downloading(model, "pass --asr-model a folder that holds it, or add --no-asr"), quiet:
         return Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
 

@@ -9,6 +9,7 @@ from boss_data.errors import ItemFault
 from boss_data.manifests.summary import MEASURED, NOT_JUDGED, PASSED
 from boss_data.qc.letters import letters_of
 from boss_data.speech.dialects import MANDARIN, dialect_of
+from boss_data.speech.phonology.markup import without_readings
 
 CHECK, FACT_CHECK = "asr", "fact"
 MEASUREMENTS = {
@@ -61,6 +62,10 @@ class Expected:
         return dialect_of(self.language)
 
     @property
+    def draft(self) -> str:
+        return without_readings(self.text or "") if self.dialect else self.text or ""
+
+    @property
     def ear(self) -> Ear | None:
         """None if a transcript would tell nothing."""
         if not self.language or not letters_of(self.text or ""):
@@ -101,6 +106,14 @@ def judge(expected: Expected, transcript: str | None) -> dict[str, Any]:
     if expected.fact and not _holds(transcript or "", expected.fact, expected.text or ""):
         raise ItemFault(FACT_CHECK, f'It was heard as "{transcript}", which lacks the fact "{expected.fact}".')
     return dict(zip(MEASUREMENTS, (transcript, round(error, 4), unit, verdict), strict=True))
+
+
+def fails(expected: Expected, transcript: str) -> bool:
+    try:
+        judge(expected, transcript)
+    except ItemFault:
+        return True
+    return False
 
 
 def _holds(transcript: str, fact: str, text: str) -> bool:

@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 
 from boss_data.audio import codec
 from boss_data.errors import BossDataError
+from boss_data.qc.asr import decoding, short_window
 from boss_data.qc.asr.checkpoint import DEFAULT_MODEL, Checkpoint
 from boss_data.qc.asr.comparison import by_character
 from boss_data.qc.asr.judgement import Ear
+from boss_data.qc.asr.loading import loaded
 from boss_data.qc.asr.whisper import Whisper, cut_at_pauses
 
 CHINESE = Ear("zh")
@@ -45,6 +47,35 @@ def test_a_batch_gives_each_clip_its_own_words(clips, device):
     assert "以下" not in heard[1]
 
 
+def test_a_draft_saves_steps_and_cannot_put_words_in_a_transcript(whisper, clips, monkeypatch):
+    steps, step = [], decoding._Decoder.step
+    monkeypatch.setattr(decoding._Decoder, "step", lambda *given: steps.append(1) or step(*given))
+    (text, clip), (other_text, _) = list(clips.items())[:2]
+    heard = {}
+    for draft in ("", text, other_text, "<|endoftext|>😀" * 500):
+        steps.clear()
+        heard[draft] = dict(whisper.transcribe([clip], [CHINESE], [draft]))[0], len(steps)
+    assert len({words for words, _ in heard.values()}) == 1
+    assert heard[text][1] < heard[""][1] * 0.7
+
+
+def test_only_the_measured_model_gets_the_short_window(whisper):
+    assert whisper.short_window
+    assert not Whisper.choose("openai/whisper-tiny", "cpu").short_window
+
+
+@torch.inference_mode()
+def test_with_nothing_dropped_our_loop_writes_what_transformers_writes(clips, monkeypatch):
+    model, processor = loaded.__wrapped__(Checkpoint.find("openai/whisper-tiny").folder, "cpu", "float32")
+    samples = [samples for samples, _ in clips.values()][:2]
+    job = model, processor.feature_extractor, samples, processor.get_prompt_ids("句子。").tolist(), "zh", [60, 5]
+    monkeypatch.setattr(short_window, "SILENCE_STRIDE", 1)
+    monkeypatch.setattr(short_window, "LENGTH_STEP", 1)
+    whole, cut = decoding.in_full_window(*job)
+    assert (len(whole) > 8, len(cut)) == (True, 5)
+    assert decoding.in_short_window(*job) == [whole, cut]
+
+
 def test_a_clip_longer_than_whispers_window_is_heard_to_its_end(whisper, clips):
     long = np.concatenate([np.pad(samples, 36_000) for samples, _ in clips.values()])
     assert len(long) > 30 * 16_000
@@ -66,9 +97,11 @@ def test_whatever_changes_a_transcript_changes_its_key(whisper):
         replace(whisper, checkpoint=replace(whisper.checkpoint, settings_sha256="0")),
         replace(whisper, precision="float16"),
         replace(whisper, batch_size=8),
+        whisper.with_full_window(),
     ]
     keys = [one.key("a", CHINESE) for one in [whisper, *others]]
-    keys += [whisper.key("b", CHINESE), whisper.key("a", Ear("en")), whisper.key("a", Ear("zh", "句子"))]
+    keys += [whisper.key("b", CHINESE), whisper.key("a", CHINESE, "草稿")]
+    keys += [whisper.key("a", Ear("en")), whisper.key("a", Ear("zh", "句子"))]
     assert len(set(keys)) == len(keys)
 
 
