@@ -94,14 +94,16 @@ def flush_to_disk(file: BinaryIO) -> None:
     os.fsync(file.fileno())
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """A file that is not `durable` is written faster, but a power cut may damage it."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with naming(path):
             with partial.open("wb") as file:
                 file.write(content)
-                flush_to_disk(file)
+                if durable:
+                    flush_to_disk(file)
             partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

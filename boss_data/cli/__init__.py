@@ -1,7 +1,5 @@
 """The `boss-data` command: thin click commands over the API."""
 
-import atexit
-import gc
 import io
 import logging
 import sys
@@ -28,7 +26,6 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")  # results hold Chinese and IPA, whatever the locale
-        atexit.register(gc.freeze)  # or Python searches every library's objects for garbage on its way out
         log, handler = logging.getLogger("boss_data"), Messages()
         log.setLevel(logging.INFO)
         log.addHandler(handler)

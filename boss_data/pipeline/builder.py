@@ -57,7 +57,7 @@ class Builder(ClusterOptions):
     )
     seed: int = Field(0, title="N", description="Seeds every random choice.")
     workers: int | None = Field(
-        None, ge=1, le=1024, title="N", description="Processes. Default: one a core, or one a GPU."
+        None, ge=1, le=1024, title="N", description="Processes. Default: one a core, and at most four a GPU."
     )
     sample_rate: Annotated[int, AfterValidator(usual_rate)] = Field(
         16_000, title="HZ", description="Of the stored audio, in Hz."
@@ -67,9 +67,11 @@ class Builder(ClusterOptions):
     asr_model: FolderOrName = Field(
         DEFAULT_MODEL, title="NAME|DIR", description="The Whisper that listens: on the Hub, or in a folder."
     )
-    device: str = Field("auto", description="cpu, cuda (every GPU), cuda:N or mps; auto takes the best present.")
+    device: str = Field(
+        "auto", description="cpu, cuda (every GPU), cuda:N or mps; auto takes CUDA if it works, or else the CPU."
+    )
     batch_size: int | None = Field(
-        None, ge=1, le=1024, title="N", description="Most clips a batch. Default: 64, or 1 on a CPU."
+        None, ge=1, le=1024, title="N", description="Most clips a batch. Default: 64 on CUDA, 4 on MPS, 1 on a CPU."
     )
     min_rating: float | None = Field(
         None, ge=1, le=5, title="X", description="Replace or reject clips that listeners rated lower on either scale."
@@ -185,10 +187,6 @@ class Builder(ClusterOptions):
     def parts(self, items: Iterator[Item], planned: Mapping[str, int]) -> Iterator[list[Item]]:
         """Cut one config's items into parts, given how many each split has."""
         return grouped(items, planned)
-
-    def readied(self, item: Item) -> Item:
-        """Do for an Item what need not wait for its worker."""
-        return item
 
     def chunk_size(self) -> int:
         return 1

@@ -36,7 +36,7 @@ class ClipCache:
         return content
 
     def put(self, key: str, content: bytes) -> None:
-        write_whole(self._path(key), hashlib.sha256(content).digest() + content)
+        write_whole(self._path(key), hashlib.sha256(content).digest() + content, durable=False)
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.clip"

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,7 +53,7 @@ class Cluster:
         self.client, self.own, self.wanted = client, own, builder.workers
         self.executor = client.get_executor(pure=False)
         self.wait_for_workers()
-        machine = self._start(node.machine).result() if builder.runs_models() else None
+        machine = self._start(partial(node.machine, builder.device)).result() if builder.runs_models() else None
         with choosing_for(machine):
             self.expected = node.Expected(Path.cwd(), versions() | builder.versions(), builder.device, machine)
         # Workers write a corpus's shards into the dataset's folder.

@@ -22,7 +22,9 @@ class ClusterOptions(Options):
     )
     slurm: bool = Field(False, description="Start a Dask cluster as SLURM jobs, and run on that.")
     slurm_jobs: int | None = Field(None, ge=1, le=10_000, title="N", description="How many jobs. Default: 1.")
-    slurm_cores: int | None = Field(None, ge=1, le=1024, title="N", description="A job's cores. Default: 8.")
+    slurm_cores: int | None = Field(
+        None, ge=1, le=1024, title="N", description="A job's cores. Default: 8, or 4 a GPU."
+    )
     slurm_gpus: int | None = Field(None, ge=1, le=64, title="N", description="A job's GPUs. Default: none.")
     slurm_memory: str | None = Field(
         None, pattern=r"^[0-9.]+ ?[MGTmgt]i?[Bb]?$", title="SIZE", description="A job's memory. Default: 4GB a core."

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -31,6 +32,8 @@ WORKER_ENVIRONMENT = {
     "LRU_CACHE_CAPACITY": "32",
     # glibc would hand each clip's buffers back to the system, and fault them in again for the next.
     "MALLOC_TOP_PAD_": str(64 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
     # Huge pages spare torch a page fault for every 4 kB of each new tensor.
     "THP_MEM_ALLOC_ENABLE": "1",
 }
@@ -58,9 +61,9 @@ class WorkerProcess:
     multiprocessing would run the caller's script again in each worker, and leave workers behind after SIGKILL.
     """
 
-    def __init__(self, slot: int = 0, gpus: int = 0, folder: Path | None = None) -> None:
-        """With `gpus`, it sees only the one that falls to its slot."""
-        self.slot, self.gpus, self.folder = slot, gpus, folder
+    def __init__(self, gpu: int | None = None, folder: Path | None = None) -> None:
+        """Given the index of one of the visible GPUs, it sees only that one."""
+        self.gpu, self.folder = gpu, folder
         self._process: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
         self._stopped = False
@@ -108,18 +111,19 @@ class WorkerProcess:
 
     def _environment(self) -> dict[str, str]:
         own = {"PYTHONPATH": os.pathsep.join(str(Path(place).absolute()) for place in sys.path)}
-        if self.gpus:
-            visible = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(self.gpus)))
-            own["CUDA_VISIBLE_DEVICES"] = visible.split(",")[self.slot % self.gpus].strip()
+        if self.gpu is not None:
+            visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+            own["CUDA_VISIBLE_DEVICES"] = visible.split(",")[self.gpu].strip() if visible else str(self.gpu)
         return {**os.environ, **WORKER_ENVIRONMENT, **own}
 
 
 class LocalWorkers(ThreadPoolExecutor):
     """Worker processes, each fed by a thread."""
 
-    def __init__(self, count: int, gpus: int = 0) -> None:
+    def __init__(self, count: int, gpu_slots: Sequence[int | None] = ()) -> None:
         super().__init__(count)
-        self.count, self._processes = count, [WorkerProcess(slot, gpus) for slot in range(count)]
+        self.count = count
+        self._processes = [WorkerProcess(gpu) for gpu in islice(cycle(gpu_slots or [None]), count)]
         self._idle = deque(self._processes)
 
     def submit(

@@ -1,5 +1,6 @@
 """Fill a stage from a builder's plan: row by row, or for a corpus part by part."""
 
+import logging
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
@@ -7,6 +8,7 @@ from functools import partial
 from itertools import chain, groupby, starmap
 from pathlib import Path
 
+from boss_data.manifests.summary import counted
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.executors import affordable_workers, in_order
 from boss_data.pipeline.inspection import Inspector
@@ -17,9 +19,11 @@ from boss_data.pipeline.planning import chunks, planned_items
 from boss_data.pipeline.progress import showing_progress
 from boss_data.pipeline.render import render_chunk, text_row
 from boss_data.pipeline.staging import Stage
-from boss_data.speech.devices import machine
+from boss_data.speech.devices import device_in_words, machine
 
 CHUNKS_AHEAD = 4  # for each worker, so that one long chunk does not idle the rest
+
+log = logging.getLogger(__name__)
 
 
 def fill(
@@ -34,6 +38,11 @@ def fill(
         nullcontext(cluster) if cluster else _here(builder, inspector) as workers,
         showing_progress(builder.name, total, bar=bar, unit=builder.unit) as advance,
     ):
+        if builder.runs_models():
+            device = device_in_words(_device_of(builder, inspector))
+            log.info(
+                "Running on %s, with %s.", device, counted(workers.count, "cluster worker" if cluster else "worker")
+            )
         if store is None:
             jobs = (Job(partial(render_chunk, inspector), inspector, chunk) for chunk in chunks(builder, size))
             rendered = in_order(workers.start, jobs, lambda: workers.count * CHUNKS_AHEAD)
@@ -62,10 +71,16 @@ def fill(
             shutil.rmtree(builder.spool, ignore_errors=True)
 
 
+def _device_of(builder: Builder, inspector: Inspector) -> str:
+    devices = [*builder.devices(), *([inspector.whisper.device] if inspector.whisper else [])]
+    return next((device for device in devices if device != "cpu"), "cpu")
+
+
 def _here(builder: Builder, inspector: Inspector) -> JobWorkers:
-    devices = {*builder.devices(), *([inspector.whisper.device] if inspector.whisper else [])} - {"cpu"}
-    gpus = machine().gpus if "cuda" in devices else 0
-    usual = (gpus or 1) if devices else builder.max_workers()
-    return JobWorkers(
-        builder.workers or usual or affordable_workers(bool(inspector.whisper), builder.worker_bytes), gpus
-    )
+    device = _device_of(builder, inspector)
+    affordable = affordable_workers(bool(inspector.whisper), builder.worker_bytes)
+    if device == "cpu":
+        return JobWorkers(builder.workers or builder.max_workers() or affordable)
+    slots = machine(device).gpu_slots(device) or [None]
+    # Every GPU gets a worker, however few the cores are.
+    return JobWorkers(builder.workers or max(min(affordable, len(slots)), len(set(slots))), slots)

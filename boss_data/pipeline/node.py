@@ -4,7 +4,7 @@ import pickle
 import socket
 import threading
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from itertools import count
 from pathlib import Path
@@ -16,7 +16,8 @@ from boss_data.pipeline.jobs import surviving
 from boss_data.pipeline.versions import versions
 from boss_data.speech.devices import Machine
 
-_lock = threading.Lock()
+_lock = threading.Condition()
+_surveying = threading.Lock()
 _idle: dict[int, WorkerProcess] = {}  # by slot, with their models still loaded
 _busy: set[int] = set()
 
@@ -34,30 +35,42 @@ class Expected:
 def run(pickled_needs: bytes, pickled_job: bytes) -> Any:
     expected, paths = pickle.loads(pickled_needs)
     _refuse_differences(expected, paths)
-    gpus = machine().gpus if expected.machine and expected.device.lower() in ("auto", "cuda") else 0
+    gpu_slots = machine(expected.device).gpu_slots(expected.device) if expected.machine else []
     folder = expected.folder if expected.folder.is_dir() else None
     with _lock:
-        slot = next(slot for slot in count() if slot not in _busy)
-        _busy.add(slot)
+        # A Dask worker may have more threads than its GPUs have room for.
+        _lock.wait_for(lambda: not gpu_slots or _free_slot() < len(gpu_slots))
+        _busy.add(slot := _free_slot())
         process = _idle.pop(slot, None)
+    gpu = gpu_slots[slot] if gpu_slots else None
     try:
-        if process and (process.gpus, process.folder) != (gpus, folder):
+        if process and (process.gpu, process.folder) != (gpu, folder):
             process.close()
             process = None
-        process = process or WorkerProcess(slot, gpus, folder)
+        process = process or WorkerProcess(gpu, folder)
         return surviving(process, pickled_job)
     finally:
         with _lock:
             _busy.remove(slot)
             _idle.update({slot: process} if process else {})
+            _lock.notify_all()
+
+
+def _free_slot() -> int:
+    return next(slot for slot in count() if slot not in _busy)
+
+
+def machine(device: str) -> Machine:
+    with _surveying:  # two surveys at once would find an exclusive GPU busy
+        return _surveyed("cpu" if device.lower() == "cpu" else "auto")
 
 
 @cache
-def machine() -> Machine:
-    """In a process of its own, so that the Dask worker holds neither torch nor a GPU."""
+def _surveyed(device: str) -> Machine:
+    """In a process of its own, so that the Dask worker does not hold torch."""
     process = WorkerProcess()
     try:
-        found: Machine = process.call(pickle.dumps(Machine.here))
+        found: Machine = process.call(pickle.dumps(partial(Machine.here, device)))
         return found
     finally:
         process.close()
@@ -81,7 +94,7 @@ def _refuse_differences(expected: Expected, paths: list[str]) -> None:
             raise BossDataError(
                 f"{worker} has {name} {own}, and the build has {version}. Start both from the same environment."
             )
-    if expected.machine and (own := machine().kind(expected.device)) != (
+    if expected.machine and (own := machine(expected.device).kind(expected.device)) != (
         first := expected.machine.kind(expected.device)
     ):
         raise BossDataError(

@@ -46,6 +46,6 @@ def count_plan(builder: Builder) -> tuple[Counts, Tally]:
 
 def chunks(builder: Builder, size: int) -> Iterator[list[Item]]:
     """Cut the plan into jobs, the same way for any number of workers."""
-    items = map(builder.readied, planned_items(builder))
+    items = planned_items(builder)
     while chunk := list(islice(items, size)):
         yield chunk

@@ -14,6 +14,7 @@ from distributed.core import Status
 from boss_data.errors import BossDataError
 from boss_data.files import cache_folder
 from boss_data.pipeline.cluster_options import ClusterOptions
+from boss_data.speech.gpus import WORKERS_PER_GPU
 
 # As it is imported, dask-jobqueue makes Ctrl-C exit with status 0, which a script would take for a finished build.
 _on_interrupt = signal.getsignal(signal.SIGINT)
@@ -73,12 +74,14 @@ def slurm_cluster(options: ClusterOptions) -> Iterator[Slurm]:
 
 
 def job_settings(options: ClusterOptions, logs: Path) -> dict[str, Any]:
-    cores, gpus = options.slurm_cores or CORES, options.slurm_gpus
+    gpus = options.slurm_gpus or 0
+    cores = options.slurm_cores or max(CORES, WORKERS_PER_GPU * gpus)
+    workers = max(min(cores, WORKERS_PER_GPU * gpus), gpus) if gpus else cores
     memory = options.slurm_memory or f"{GB_A_CORE * cores}GB"
     return {
         "job_name": "boss-data",
         "processes": 1,
-        "cores": gpus or cores,  # its threads, each of which feeds one process
+        "cores": workers,  # its threads, each of which feeds one process
         "job_cpu": cores,
         "memory": memory,
         "walltime": options.slurm_time or TIME,

@@ -3,8 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -24,13 +23,6 @@ class Speak:
     cache: ClipCache
     fact: str | None = None
     is_judged: bool = True
-    script: Script | None = None
-
-    def scripted(self) -> "Speak":
-        """Read the text now, and not in the worker. One that cannot be read fails there again."""
-        with suppress(ItemFault):
-            return replace(self, script=self.engine.script(self.line))
-        return self
 
     @classmethod
     def render(cls, clips: Sequence["Speak"]) -> list[Rendered | ItemFault]:
@@ -38,7 +30,7 @@ class Speak:
         unspoken: dict[Engine, dict[int, Script]] = defaultdict(dict)
         for index, clip in enumerate(clips):
             try:
-                script = clip.script or clip.engine.script(clip.line)
+                script = clip.engine.script(clip.line)
             except ItemFault as fault:
                 results[index] = fault
                 continue

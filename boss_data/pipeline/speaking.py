@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -182,12 +181,6 @@ class SpeakingBuilder(EngineOptions, Builder):
 
     def prepare(self) -> None:
         self.speech_engine.fetch()
-
-    def readied(self, item: Item) -> Item:
-        """While a GPU speaks one chunk, this process reads the next one's texts."""
-        if isinstance(item.audio, Speak) and self.speech_engine.runs_on != "cpu":
-            return replace(item, audio=item.audio.scripted())
-        return item
 
     def chunk_size(self) -> int:
         return self.speech_engine.lines_at_once

@@ -1,5 +1,6 @@
 """A worker process: it answers pickled calls from standard input, and dies as soon as that closes."""
 
+import gc
 import os
 import pickle
 import queue
@@ -14,6 +15,8 @@ from boss_data.errors import BossDataError
 def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the answers
+    # Libraries and dictionaries make millions of lasting objects, which the collector would search again and again.
+    gc.set_threshold(100_000)
     _keep_pandas_from_pyarrow()
     calls = queue.SimpleQueue[bytes]()
     threading.Thread(target=_listen, args=(calls,), daemon=True).start()

@@ -12,6 +12,15 @@ from boss_data.errors import BossDataError
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+# As CUDA, the CPU, cuBLAS, cuDNN 9 and MPS say it. Only the first has an exception class for it.
+OUT_OF_MEMORY_SIGNS = (
+    "out of memory",
+    "can't allocate memory",
+    "ALLOC_FAILED",
+    "ALLOCATION_FAILED",
+    "Invalid buffer size",
+)
+
 
 @dataclass
 class Budget:
@@ -42,8 +51,7 @@ def batches(
         try:
             results = run([jobs[index] for index in batch])
         except RuntimeError as error:
-            # Only CUDA has an exception class for this.
-            if not any(sign in str(error) for sign in ("out of memory", "can't allocate memory", "ALLOC_FAILED")):
+            if not any(sign in str(error) for sign in OUT_OF_MEMORY_SIGNS):
                 raise
             if len(batch) == 1:
                 raise BossDataError(

@@ -19,6 +19,17 @@ def test_the_first_build_reports_its_result_and_what_to_try_next(sample):
     assert "boss-data sql out/dialect-chitchat-sample --query" in done.stderr
 
 
+def test_a_first_build_names_its_device_and_prints_nothing_from_libraries(tmp_path):
+    command = [sys.executable, "-m", "boss_data", *BUILD, "--limit=1", "--dialect=mandarin", "--device=cpu"]
+    environment = os.environ | {"BOSS_DATA_CACHE": str(tmp_path / "empty")}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+    messages, _, suggestions = done.stderr.partition("\nTry next:\n")
+    ours = ("Getting ", "Running on the CPU, with ", "dialect-chitchat: ", "It took ")
+    assert [line for line in messages.splitlines() if not line.startswith(ours)] == []
+    assert "Running on the CPU" in messages
+    assert suggestions.endswith("The same command without --limit builds the whole set.\n")
+
+
 def test_list_gives_a_line_for_each_builder(cli):
     assert [line.split()[0] for line in cli("list").stdout.splitlines()] == BUILDERS.names()
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,9 +21,11 @@ from boss_data.pipeline import cluster as clusters
 from boss_data.pipeline import node, parts, slurm
 from boss_data.pipeline.versions import versions
 from boss_data.speech.devices import Machine
+from boss_data.speech.gpus import Gpu, GpuSurvey
 
 ON_LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp://", "processes": True, "scheduler_port": 0}
 ON_LOOPBACK |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+WITH_A_GPU = Machine("avx2", gpus=GpuSurvey((Gpu(0, "H100", workers=2),)))
 
 
 @pytest.fixture(scope="module")
@@ -82,22 +85,45 @@ def test_a_workers_error_reaches_the_user(cluster, tmp_path):
 
 
 def test_a_worker_that_would_make_the_manifest_untrue_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(node, "machine", lambda: Machine(0, False, "avx2", False))
-    right = node.Expected(tmp_path, versions(), "auto", node.machine())
+    monkeypatch.setattr(node, "machine", lambda _: Machine("avx2"))
+    right = node.Expected(tmp_path, versions(), "auto", node.machine("auto"))
     for expected, paths, message in [
         (replace(right, versions={"numpy": "1.0"}), [], "has numpy .*, and the build has 1.0"),
-        (replace(right, machine=Machine(8, False, "avx2", False)), [], "is cpu-avx2 and another is cuda"),
+        (replace(right, machine=WITH_A_GPU), [], "is cpu-avx2 and another is cuda"),
         (right, [str(tmp_path / "clip.mp3")], "cannot see .*clip.mp3"),
     ]:
         with pytest.raises(BossDataError, match=message):
             node.run(pickle.dumps((expected, paths)), b"")
 
 
+def test_a_gpu_gets_no_more_of_a_workers_threads_than_it_has_room_for(tmp_path, monkeypatch):
+    in_pairs, processes = threading.Barrier(2), set()
+
+    def run_job(process, _):
+        processes.add(process)
+        in_pairs.wait(60)
+        time.sleep(0.05)
+
+    monkeypatch.setattr(node, "machine", lambda _: WITH_A_GPU)
+    monkeypatch.setattr(node, "surviving", run_job)
+    needs = pickle.dumps((node.Expected(tmp_path, {}, "auto", WITH_A_GPU), []))
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(node.run, [needs] * 6, [b""] * 6))
+    node.release()
+    assert [process.gpu for process in processes] == [0, 0]
+
+
+@pytest.mark.parametrize(("gpus", "cores", "expected"), [(1, None, (4, 8)), (4, None, (16, 16)), (2, 6, (6, 6))])
+def test_a_slurm_job_has_several_workers_for_each_gpu(tmp_path, gpus, cores, expected):
+    settings = slurm.job_settings(Hums(slurm=True, slurm_gpus=gpus, slurm_cores=cores), tmp_path)
+    assert (settings["cores"], settings["job_cpu"]) == expected
+
+
 def test_devices_are_chosen_as_the_workers_have_them(tmp_path):
     from boss_data.builders import DialectChitchat
     from boss_data.speech.devices import choosing_for
 
-    with choosing_for(Machine(2, False, "avx2", False)):
+    with choosing_for(WITH_A_GPU):
         [model] = DialectChitchat().models()
     assert (model.device, model.precision) == ("cuda", "float16")
     assert boss_data.build("age", device="cuda", slurm=True, dry_run=True, out=tmp_path).counts[0].planned == 150

@@ -8,10 +8,10 @@ from boss_data.builders import DialectChitchat
 from boss_data.pipeline import filling
 from boss_data.pipeline.executors import LocalWorkers
 from boss_data.pipeline.inspection import Inspector
-from boss_data.pipeline.planning import chunks
 from boss_data.speech.devices import Machine, choosing_for
+from boss_data.speech.gpus import Gpu, GpuSurvey
 
-FOUR_GPUS = Machine(4, False, "avx2", False)
+TWO_GPUS = Machine("avx2", gpus=GpuSurvey((Gpu(0, "H100", workers=4), Gpu(1, "H100", workers=4))))
 
 
 @pytest.mark.parametrize(("visible", "expected"), [("", ["0", "1"]), ("5,GPU-7", ["5", "GPU-7"])])
@@ -23,19 +23,23 @@ def test_each_worker_sees_one_gpu_of_those_visible(monkeypatch, visible, expecte
         together.wait(60)
         return process.call(call)
 
-    with LocalWorkers(2, gpus=2) as workers:
+    with LocalWorkers(2, gpu_slots=[0, 1]) as workers:
         seen = [workers.supervised(ask, partial(os.getenv, "CUDA_VISIBLE_DEVICES")) for _ in range(2)]
         assert sorted(one.result() for one in seen) == expected
 
 
-@pytest.mark.parametrize(("options", "gpus"), [({}, [4] * 4), ({"workers": 6}, [4] * 6), ({"device": "cuda:2"}, [0])])
-def test_every_gpu_gets_a_process(options, gpus):
-    with choosing_for(FOUR_GPUS):
+@pytest.mark.parametrize(
+    ("cores", "options", "gpus"),
+    [
+        (64, {}, [0, 1] * 4),
+        (5, {}, [0, 1, 0, 1, 0]),
+        (1, {}, [0, 1]),
+        (64, {"workers": 10}, [0, 1] * 5),
+        (64, {"device": "cuda:1"}, [None] * 4),
+    ],
+)
+def test_several_workers_share_each_gpu_as_far_as_the_cores_allow(monkeypatch, cores, options, gpus):
+    monkeypatch.setattr(filling, "affordable_workers", lambda *_: cores)
+    with choosing_for(TWO_GPUS):
         workers = filling._here(DialectChitchat(asr=False, **options), Inspector())
-    assert [process.gpus for process in workers._processes] == gpus
-
-
-def test_texts_for_a_gpu_are_read_before_its_worker_gets_them():
-    with choosing_for(FOUR_GPUS):
-        [chunk] = chunks(DialectChitchat(limit=1), 256)
-        assert [item.audio.script for item in chunk] == [item.audio.engine.script(item.audio.line) for item in chunk]
+    assert [process.gpu for process in workers._processes] == gpus

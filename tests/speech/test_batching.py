@@ -34,6 +34,23 @@ def test_running_out_of_memory_halves_the_batch_for_good():
     assert tried == [8, 4, 2, 2, 2, 2]
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "cuDNN error: CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED",
+        "CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`",
+        "Invalid buffer size: 20.25 GB",
+    ],
+)
+def test_each_librarys_words_for_too_little_memory_are_known(message):
+    def run(batch):
+        if len(batch) > 1:
+            raise RuntimeError(message)
+        return batch
+
+    assert dict(in_batches(run, "ab", [1, 1], Budget(2, 2))) == {0: "a", 1: "b"}
+
+
 def test_no_memory_for_one_clip_stops_the_build():
     with pytest.raises(BossDataError, match="out of memory on a single clip"):
         list(in_batches(lambda batch: torch.empty(2**60, dtype=torch.uint8), [1], [1], Budget(8, 1000)))
