@@ -9,6 +9,8 @@ from support.meetings import rttm, write_tree
 
 import boss_data
 
+NEEDED_CORPORA = {"diarisation meeting": "ami-nxt", "loasr": "cv-6.1-multilingual", "nonverbal": "coughs-smith2006"}
+
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
@@ -80,6 +82,8 @@ def sets(request, shared):
     def built(name):
         if name == "dialect-chitchat":
             return request.getfixturevalue("sample")[0]
+        if name in NEEDED_CORPORA:
+            corpus(NEEDED_CORPORA[name])  # a test that skips must not leave a half-made source behind
         with FileLock(root / f"{name}.lock"):
             if not (root / name / "manifest.json").exists():
                 boss_data.build(name.split()[0], out=root / name, **recipes[name]())

@@ -17,8 +17,15 @@ def missing(reason):
 
 
 def corpus(name):
+    """Give a folder of recordings. The test skips in a clone that has none beside it."""
+    if log := os.environ.get("BOSS_DATA_TESTS_THAT_NEED_CORPORA"):  # .ci/run runs them again without the recordings
+        with Path(log).open("a", encoding="utf-8") as file:
+            print(os.environ["PYTEST_CURRENT_TEST"].rpartition(" (")[0], file=file)
+    reason = f"needs ../shared/corpora/{name}"
+    if not CORPORA.is_dir():
+        pytest.skip(reason)
     if not (CORPORA / name).is_dir():
-        missing(f"needs ../shared/corpora/{name}")
+        missing(reason)
     return CORPORA / name
 
 
