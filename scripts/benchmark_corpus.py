@@ -24,11 +24,12 @@ from boss_data.audio.resampling import resampled
 PLANNED_ROWS = 1_200_000
 
 
-def timed(*words: object) -> tuple[float, float]:
+def timed(*words: object, environment: dict[str, str] | None = None) -> tuple[float, float]:
     """Give the seconds, and the megabytes of the largest process."""
     os.sync()  # so that one run does not pay for another's writes
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    command = [sys.executable, *map(str, words)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment)
     messages = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -1,4 +1,4 @@
-"""Shared fixtures. They import what they need, so that the CUDA tests run with only torch installed."""
+"""Shared fixtures. Each imports what it needs, so that a quick test starts quickly."""
 
 import os
 import pickle
