@@ -2,7 +2,7 @@
 
 It needs no network, and only torch, torchaudio, transformers, numpy and pytest. It runs the tests that compare the
 device with the CPU, then times Kokoro and Whisper with random weights of the real shapes. Where boss-data is installed
-and its models are downloaded, it also times a whole build.
+and its models are downloaded, it also times a whole build. torch 2.11 needs torchaudio 2.11.0, and not 2.11.1.
 """
 
 import argparse
@@ -21,6 +21,7 @@ sys.path.insert(0, str(ROOT))  # the package need not be installed
 import numpy as np  # noqa: E402
 import random_models  # noqa: E402
 import torch  # noqa: E402
+import transformers  # noqa: E402
 
 from boss_data.errors import BossDataError  # noqa: E402
 from boss_data.qc.asr import decoding  # noqa: E402
@@ -166,6 +167,7 @@ def main() -> None:
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[1, 16, 64])
     parser.add_argument("--tiny", action="store_true", help="a few short clips and a small Whisper, to try the script")
     options = parser.parse_args()
+    transformers.logging.set_verbosity_error()
     try:
         device = devices.choose_device(options.device)
     except BossDataError as error:

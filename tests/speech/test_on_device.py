@@ -16,6 +16,7 @@ from boss_data.qc.asr import decoding
 from boss_data.qc.asr.short_window import encode
 from boss_data.speech.devices import choose_device, fastest_precision
 from boss_data.speech.kokoro.network import Network, Synthesiser
+from boss_data.speech.kokoro.vocoder import BINS
 
 DEVICE = os.environ.get("BOSS_DATA_TEST_DEVICE") or ("cuda" if torch.cuda.is_available() else "")
 IS_TINY = "BOSS_DATA_TEST_TINY" in os.environ
@@ -30,7 +31,11 @@ CLIPS = [np.random.default_rng(size).standard_normal(size, np.float32) / 10 for 
 
 @pytest.fixture(scope="module")
 def network():
-    return Network.with_random_weights()
+    """It ignores the excitation's phases. With random weights, their last bits alone would change the sound by 1 dB."""
+    network = Network.with_random_weights().requires_grad_(False)
+    for conv in network.vocoder.body.noise_convs:
+        conv.weight[:, BINS:] = 0
+    return network
 
 
 def synthesiser(network, device, **options):

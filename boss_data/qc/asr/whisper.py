@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -126,6 +126,6 @@ def cut_at_pauses(samples: np.ndarray) -> list[np.ndarray]:
     return [*windows, samples]
 
 
-@lru_cache(maxsize=1)
+@cache
 def _budget(whisper: Whisper) -> Budget:
     return Budget(whisper.batch_size, whisper.batch_size * (LONGEST_WINDOW_SECONDS + 1))
