@@ -146,7 +146,7 @@ def publish(
     replace: bool = False,
     dry_run: bool = False,
 ) -> Publication:
-    """Verify a dataset, and put it on the Hugging Face Hub in one commit."""
+    """Verify a dataset, and put it on the Hugging Face Hub."""
     from boss_data.handoff.publish import publish
 
     options = {"public": public, "recipe_only": recipe_only, "replace": replace, "dry_run": dry_run}

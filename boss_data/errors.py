@@ -14,6 +14,13 @@ class UsageError(BossDataError):
     """An option is wrong."""
 
 
+class ChangedInput(BossDataError):
+    """Its one argument is the file."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} changed or vanished while the build was reading it. Run the same command again."
+
+
 class ItemFault(BossDataError):
     """A fault in one item's own content. It rejects that item and never ends a build."""
 

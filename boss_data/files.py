@@ -6,10 +6,11 @@ import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from boss_data.errors import UsageError
+from boss_data.errors import ChangedInput, UsageError
 
 HIDDEN_SERVER = "YOUR-SERVER"  # stands for an address in what may be shared
 
@@ -25,6 +26,11 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
 def is_unicode(text: str) -> bool:
     """Tell text from what Python makes of bytes that were not UTF-8."""
     return not re.search(r"[\ud800-\udfff]", text)
+
+
+def escaped_bytes(text: str) -> str:
+    """Write the bytes of a file's name that were not UTF-8 as \\xNN, so that the text can be stored."""
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def file_safe(name: str) -> str:
@@ -61,6 +67,32 @@ def sha256_of(path: Path) -> str:
 def sha256_of_all(files: Mapping[str, Path], also: str = "") -> str:
     """Hash files by these names for them, and not by where they lie."""
     return hashlib.sha256(f"{[(name, sha256_of(files[name])) for name in sorted(files)]}{also}".encode()).hexdigest()
+
+
+@contextmanager
+def unchanged(path: Path, sha256: str) -> Iterator[None]:
+    """Stop the build unless a file has this content for as long as the block reads it."""
+    if (stamp := _stamp_of(path)) is None or _sha256_at(path, stamp) != sha256:
+        raise ChangedInput(path)
+    try:
+        yield
+    finally:
+        if _stamp_of(path) != stamp:
+            raise ChangedInput(path)
+
+
+def _stamp_of(path: Path) -> tuple[int, ...] | None:
+    """No program can write to a file and set its ctime back."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+@lru_cache(maxsize=1_024)
+def _sha256_at(path: Path, stamp: tuple[int, ...]) -> str:
+    return sha256_of(path)
 
 
 def files_under(folder: Path) -> Iterator[Path]:

@@ -7,6 +7,7 @@ import soundfile
 
 from boss_data.audio import mp3
 from boss_data.errors import ItemFault
+from boss_data.interrupts import deferring_interrupts
 
 FULL_SCALE = 32_768
 
@@ -22,17 +23,19 @@ def encode(samples: np.ndarray, sample_rate: int, container: str = "FLAC") -> by
     return encode_steps(in_16_bits(samples), sample_rate, container)
 
 
+@deferring_interrupts()
 def encode_steps(steps: np.ndarray, sample_rate: int, container: str = "FLAC", effort: float | None = None) -> bytes:
     encoded = io.BytesIO()
     soundfile.write(encoded, steps, sample_rate, format=container, subtype="PCM_16", compression_level=effort)
     return encoded.getvalue()
 
 
+@deferring_interrupts()
 def decode(encoded: bytes, most_seconds: int | None = None) -> tuple[np.ndarray, int]:
     """Return the samples, or those of the first seconds, and their rate."""
     try:
         if frames := mp3.count_frames(encoded):
-            samples, sample_rate = mp3.decode(encoded, frames)
+            samples, sample_rate = mp3.decode(encoded, frames, set())
         else:
             with soundfile.SoundFile(io.BytesIO(encoded)) as sound:
                 sample_rate = sound.samplerate

@@ -45,7 +45,8 @@ def levelled(samples: np.ndarray, sample_rate: int) -> np.ndarray:
 
 
 def power_of(samples: np.ndarray) -> float:
-    return float(np.square(samples).mean(dtype=np.float64))
+    """Leave out a DC offset, which has power but cannot be heard."""
+    return float(samples.var(dtype=np.float64))
 
 
 def with_power_of(samples: np.ndarray, other: np.ndarray) -> np.ndarray:

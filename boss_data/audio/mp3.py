@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from boss_data.audio import ffmpeg
+from boss_data.audio.repairs import mono
 from boss_data.errors import ItemFault
 
 MONO = 3  # a header's channel mode
@@ -81,17 +82,17 @@ def count_frames(content: bytes) -> Frames | None:
     )
 
 
-def decode(content: bytes, frames: Frames) -> tuple[np.ndarray, int]:
+def decode(content: bytes, frames: Frames, repairs: set[str]) -> tuple[np.ndarray, int]:
     """Give one channel, whose peaks may pass full scale."""
     content = bare(content, frames)
     if frames.is_plain and len(samples := ffmpeg.decode_mono_frames(content)) == frames.samples:
         return samples, frames.rate
     # Not libsndfile, which guesses a length from the first frame and stops there.
-    channels = ffmpeg.decode(content, "mp3", frames.seconds + 1)[0]
+    channels = ffmpeg.decode(content, "mp3", frames.seconds + 1, repairs)[0]
     if len(channels) < max(frames.samples - UNDECODED_SAMPLES, 1):
         seconds = len(channels) / frames.rate
         raise ItemFault("undecodable", f"Only {seconds:.2f} s of its {frames.seconds:.2f} s can be decoded.")
-    return channels.mean(axis=1), frames.rate
+    return mono(channels, repairs), frames.rate
 
 
 def bare(content: bytes, frames: Frames) -> bytes:

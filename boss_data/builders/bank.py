@@ -19,7 +19,7 @@ class BankBuilder(SpeakingBuilder):
     bank_origin: ClassVar[str]  # for the card
 
     texts: UserPath | None = Field(
-        None, title="FILE", description="Your own texts, in place of the bank: CSV, TSV, JSONL or Parquet."
+        None, title="FILE", description="Your own texts, in place of the bank: CSV, TSV, XLSX, JSONL or Parquet."
     )
 
     @model_validator(mode="after")

@@ -153,14 +153,14 @@ class Conversations(DerivedBuilder):
                 f"The speech is that of {self.base.name()}, each utterance trimmed to its speech and levelled.",
                 f"The order of turns follows a chain fitted to {fitted}. Pauses and overlaps are then scaled.",
                 *self.supplied(),
-                *self.base.said_of_it("Where it comes from"),
+                *self.base.origins(),
             ],
             limits=[
                 "Nobody spoke to anybody. Turns are unrelated sentences, and a backchannel is a whole one.",
                 "Each speaker keeps their own microphone and room, which makes them easier to tell apart.",
                 "Utterances are trimmed by energy, which can keep a noise at an end or lose a very soft syllable.",
                 "A segment includes the pauses within its utterance, and not the echo of an added room.",
-                *self.base.said_of_it("Limits"),
+                *self.base.limits(),
             ],
             credit=[CREDIT, *([] if self.fit else [AMI_CREDIT]), *self.base.credit()],
         )

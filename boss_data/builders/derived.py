@@ -14,17 +14,18 @@ import pyarrow as pa
 from pydantic import Field, model_validator
 
 from boss_data.audio.reading import SUFFIXES, read_audio
+from boss_data.builders.base_set import BaseSet
 from boss_data.draws import one_of
 from boss_data.errors import BossDataError, ItemFault, UsageError
 from boss_data.files import sha256_of, sha256_of_all
 from boss_data.manifests.manifest import Input, SpeechModel, Terms
 from boss_data.manifests.schema import TEXT, Column
 from boss_data.manifests.terms import UNKNOWN, with_audio_under
-from boss_data.pipeline.base import BaseSet
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.damage import LONGEST_NOISE_SECONDS, LONGEST_ROOM_SECONDS, SoundFile
 from boss_data.pipeline.options import UserPath
 from boss_data.sources.corpus import corpus_files
+from boss_data.sources.decoding import readable_name
 
 SURROUNDINGS = [
     Column("snr_db", pa.float64(), "Power of the speech over that of the added noise, through the whole stored clip"),
@@ -70,7 +71,7 @@ class SoundFolder:
                 samples, rate = read_audio(path, self.longest)
                 if samples.max() - samples.min() < QUIETEST_PEAK:
                     raise ItemFault("silent", "It is silent.")
-                name = path.relative_to(self.folder.absolute()).as_posix().encode(errors="backslashreplace").decode()
+                name = "/".join(map(readable_name, path.relative_to(self.folder.absolute()).parts))
                 self.opened[path] = SoundFile(
                     path,
                     name,

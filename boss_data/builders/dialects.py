@@ -39,6 +39,9 @@ class DialectBuilder(BankBuilder):
         description=f"An OpenAI-compatible chat server that writes missing wordings. Its key is in {KEY_VARIABLE}.",
     )
     rewriter_model: str | None = Field(None, pattern=r"\S", max_length=500, description="The model that it runs.")
+    rewriter_timeout: float | None = Field(
+        None, gt=0, le=86_400, title="SECONDS", description="How long it may take over a reply. Default: 180."
+    )
 
     @field_validator("dialect")
     @classmethod
@@ -50,6 +53,8 @@ class DialectBuilder(BankBuilder):
     def _options_of_wording(self) -> Self:
         if bool(self.rewriter) != bool(self.rewriter_model):
             raise UsageError("--rewriter URL and --rewriter-model NAME go together. Give both, or neither.")
+        if self.rewriter_timeout and not self.rewriter:
+            raise UsageError("--rewriter-timeout applies to --rewriter. Add that, or leave it out.")
         if self.has_bank_wordings() and (self.keep_wording or self.rewriter):
             option = "--rewriter" if self.rewriter else "--keep-wording"
             raise UsageError(f"{option} applies to your own sentences. Give them with --texts, or leave it out.")
@@ -145,7 +150,8 @@ class DialectBuilder(BankBuilder):
     def _rewriter(self) -> Rewriter | None:
         if not self.rewriter or not self.rewriter_model:
             return None
-        return Rewriter(ChatServer(self.rewriter, self.rewriter_model), may_repeat=self.keep_wording)
+        server = ChatServer(self.rewriter, self.rewriter_model, self.rewriter_timeout)
+        return Rewriter(server, may_repeat=self.keep_wording)
 
     @cached_property
     def _sentences(self) -> list[Sentence]:

@@ -26,7 +26,7 @@ from boss_data.pipeline.executors import affordable_workers
 from boss_data.pipeline.items import Item, Refusal
 from boss_data.pipeline.options import LanguageTag, UserPath
 from boss_data.qc import signal
-from boss_data.sources.diarisation.corpora import CORPORA, FAR, MIX, NEAR, RTTM, Corpus
+from boss_data.sources.diarisation.corpora import CHAT, CORPORA, FAR, MIX, NEAR, RTTM, Corpus
 from boss_data.sources.diarisation.listing import ARCHIVES, Listing
 from boss_data.sources.diarisation.records import SECOND, SOURCE_CHECK, Recording
 
@@ -54,7 +54,7 @@ class _Walk:
 
 
 class Diarisation(Builder):
-    """Who speaks when: any folder of audio with RTTM files, or one of seven named corpora."""
+    """Who speaks when: any folder of audio with RTTM or CHAT files, or one of seven named corpora."""
 
     name: ClassVar[str] = "diarisation"
     example: ClassVar[str] = "--source ~/corpora/ami --corpus ami --mic far"
@@ -225,7 +225,7 @@ class Diarisation(Builder):
 
     @property
     def _title(self) -> str:
-        return self._listing.folder.name if self.corpus == RTTM else self._corpus.title
+        return self._listing.name if self.corpus in (RTTM, CHAT) else self._corpus.title
 
     @property
     def _needed(self) -> str:

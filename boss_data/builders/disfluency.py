@@ -1,6 +1,5 @@
 """Repeats, interjections and false starts at a strength, with a fluent control, after Teleki, Dong and Caverlee."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -21,10 +20,9 @@ from boss_data.files import file_safe
 from boss_data.manifests.card import Description
 from boss_data.manifests.manifest import Input, SpeechModel, Terms
 from boss_data.manifests.schema import ANSWERS_COLUMN, TEXT, TOPIC_COLUMN, Column
-from boss_data.manifests.summary import counted
 from boss_data.manifests.terms import spoken_terms
 from boss_data.pipeline.items import Item, Unspoken
-from boss_data.pipeline.options import LANGUAGE_TAG, LanguageTag, Several
+from boss_data.pipeline.options import LANGUAGE_TAG, LanguageTag, Several, usual_case
 from boss_data.plugins import spelt
 from boss_data.qc import answers
 from boss_data.qc.asr import judgement
@@ -36,6 +34,8 @@ from boss_data.speech.phonology.markup import without_readings
 from boss_data.speech.voices import Voice
 
 FLUENT, ENGLISH, CHINESE = "fluent", "en", DIALECTS[MANDARIN].language
+# In BCP 47, an undetermined language, and one that is written in Chinese characters.
+UNDETERMINED, UNDETERMINED_HAN = "und", "und-Hani"
 USUAL_STRENGTHS, LONGEST_TEXT, LENGTH_CHECK = (1, 3), 30_000, "too-long"
 NULL_IN_TEXT = ("audio", "duration", "qc", "speaker", "speech_origin", "speaker_sex", "engine", "pronunciation")
 UNSPACED = re.compile(f"[{HAN}\u3040-\u30ff\u0e00-\u109f\u1780-\u17ff]{{4}}")  # kana, Thai to Burmese, and Khmer
@@ -43,8 +43,6 @@ CREDIT = (
     'The method: Maria Teleki, Xiangjue Dong and James Caverlee, "Quantifying the Impact of Disfluency on Spoken '
     'Content Summarization". The scores: Maria Teleki and others, "DRES: Benchmarking LLMs for Disfluency Removal".'
 )
-
-log = logging.getLogger(__name__)
 
 
 class Disfluency(BankBuilder):
@@ -65,7 +63,9 @@ class Disfluency(BankBuilder):
     )
     swap: Several[str] = Field((), title="WORD=WORD", description="Repeat to add configs of minimal pairs: going=like.")
     text_only: bool = Field(False, description="Speak nothing. Languages other than Mandarin need this.")
-    language: LanguageTag | None = Field(None, title="TAG", description="Of --texts, if not zh or en.")
+    language: LanguageTag | None = Field(
+        None, title="TAG", description="Of --texts, such as en or yue. Interjections need it."
+    )
     filler: Several[Annotated[str, Field(pattern=r"\w", max_length=40)]] = Field(
         (), title="WORDS", description="Repeat to give your own interjections. One of several words is tagged PRN."
     )
@@ -198,11 +198,17 @@ class Disfluency(BankBuilder):
         return Item(id, config, "test", {**nulls, **own, "text": text, "language": language}, Unspoken())
 
     def _style(self, language: str) -> Style:
-        is_chinese = dialect_of(language) is not None
+        is_chinese = dialect_of(language) is not None or language == UNDETERMINED_HAN
         usual = FILLERS.get(CHINESE if dialect_of(language) == MANDARIN else language.partition("-")[0].lower(), {})
         words = {" ".join(typed.split()): len(typed.strip() if is_chinese else typed.split()) for typed in self.filler}
         own = {filler: PRN if count > 1 else INTJ for filler, count in words.items()}
         return Style(spaced=not is_chinese, fillers=own or usual)
+
+    def _unstated_language(self, text: str) -> str:
+        """A script does not tell the language. Chinese is Mandarin only if it is ours, or if we speak it so."""
+        if not _is_in_han(text):
+            return UNDETERMINED
+        return CHINESE if self.has_audio or not self.texts else UNDETERMINED_HAN
 
     @cached_property
     def _swaps(self) -> list[Swap]:
@@ -214,23 +220,23 @@ class Disfluency(BankBuilder):
         questions = read_questions(self.text_file, others=["language"], needs_answers=False)
         for question in interleaved(questions, lambda one: one.topic):
             place = f"{self.text_file}, {question.place},"
-            language = _stated_language(question, place) or self.language or _guessed_language(question.mandarin, place)
+            language = _stated_language(question, place) or self.language or self._unstated_language(question.mandarin)
             if self.has_audio and dialect_of(language) != MANDARIN:
-                raise BossDataError(f"{place} is in {language}, and only Mandarin is spoken. Add --text-only.")
+                raise BossDataError(f"{place} is not in Mandarin, and only Mandarin is spoken. Add --text-only.")
             if self._style(language).spaced and " " not in question.mandarin and UNSPACED.search(question.mandarin):
                 raise BossDataError(
                     f"{place} has no spaces. Only Chinese is cut into words here, so put spaces between them."
                 )
             if INTERJECTIONS in kinds and not self._style(language).fillers:
+                if language in (UNDETERMINED, UNDETERMINED_HAN):
+                    raise UsageError(
+                        f"{place} does not say which language it is in, and interjections depend on that. Add "
+                        '--language, such as --language en or --language cmn, or a column named "language".'
+                    )
                 raise UsageError(
                     f"There are no interjections for {language}. Give some with --filler, or pick with --kind."
                 )
             texts.append((question, language, tokens_of(question.mandarin, self._style(language).spaced)))
-        guessed = (language for one, language, _ in texts if not self.language and "language" not in one.cells)
-        if english := sum(language == ENGLISH for language in guessed):
-            log.warning(
-                "Took %s for English. --language, or a column of that name, says otherwise.", counted(english, "text")
-            )
         for swap in self._swaps:
             if not any(swap.applied(tokens, self._style(language).spaced) for _, language, tokens in texts):
                 raise BossDataError(f'No text in {self.text_file.name} has "{swap.old}", so --swap would do nothing.')
@@ -242,18 +248,15 @@ def _stated_language(question: Question, place: str) -> str | None:
     tag = {"english": ENGLISH, "chinese": CHINESE, MANDARIN: CHINESE}.get(typed.lower(), typed)
     if tag and not re.fullmatch(LANGUAGE_TAG, tag):
         raise BossDataError(f'{place} has the language "{typed[:40]}". Write a tag, such as de or pt-BR.')
-    return re.sub("^[A-Za-z]+", lambda first: first[0].lower(), tag) or None
+    return usual_case(tag) or None
 
 
-def _guessed_language(text: str, place: str) -> str:
-    letters = "".join(filter(str.isalpha, unicodedata.normalize("NFKC", without_readings(text))))
-    others = re.sub(f"[A-Za-z{HAN}]", "", letters)
-    # English borrows a word such as café.
-    if re.search("[^\u00c0-\u00ff]", others) or 20 * len(others) > max(len(letters), 20) or re.search("[¿¡]", text):
-        raise BossDataError(f"{place} looks neither Mandarin nor English. Say what it is with --language.")
+def _is_in_han(text: str) -> bool:
+    plain = unicodedata.normalize("NFKC", without_readings(text))
+    if re.search("[\u3040-\u30ff\uac00-\ud7af]", plain):  # Japanese and Korean are not cut into words as Chinese is
+        return False
     # Chinese may name things in Latin letters, and English quote a title, so count what looks like a sentence.
-    characters, words = len(re.findall(f"[{HAN}]", letters)), len(re.findall(r"(?:^| )[a-z]+(?= |$)", text))
-    return CHINESE if characters > 3 * words else ENGLISH
+    return len(re.findall(f"[{HAN}]", plain)) > 3 * len(re.findall(r"(?:^| )[a-z]+(?= |$)", plain))
 
 
 def _fault(text: str, question: Question) -> ItemFault | None:

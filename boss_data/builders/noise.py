@@ -129,13 +129,13 @@ class Noise(DerivedBuilder):
                 f"The speech and labels are those of {self.base.name()}. No step moves or changes a clip's length.",
                 "Babble and background speakers are other people's rows of the same split.",
                 *self.supplied(),
-                *self.base.said_of_it("Where it comes from"),
+                *self.base.origins(),
             ],
             limits=[
                 "Damage is intended, so no check rejects it, and some rows may be beyond any listener.",
                 "An SNR is over a whole clip, pauses included, and counts any noise in the base as speech.",
                 "Speech in the background has no labels. In a dialogue, the measured columns are the last turn's.",
-                *self.base.said_of_it("Limits"),
+                *self.base.limits(),
             ],
             credit=["The conditions: TELEVAL, by TeleAI, China Telecom.", *self.base.credit()],
         )

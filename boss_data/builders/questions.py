@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from boss_data.builders import credits
 from boss_data.builders.bank import BankBuilder
+from boss_data.builders.base_set import BaseSet
 from boss_data.builders.dialect_aqa import DialectAqa
 from boss_data.draws import interleaved
 from boss_data.errors import UsageError
@@ -16,7 +17,6 @@ from boss_data.files import file_safe
 from boss_data.manifests.card import as_text
 from boss_data.manifests.manifest import DEFAULT_CONFIG, Input, SpeechModel, Terms
 from boss_data.manifests.schema import ANSWERS_COLUMN, Column
-from boss_data.pipeline.base import BaseSet
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.items import Item
 from boss_data.pipeline.options import UserPath
@@ -109,7 +109,7 @@ class QuestionsOrSet(BankBuilder):
                 f"The transcripts and verdicts in `qc` are that build's, by {as_text(recogniser.name)}. Rows that "
                 "passed are those it understood, so scores on them may favour models built on Whisper."
             ]
-        return [f"The speech is that of {self._base.name()}.", *heard, *self._base.said_of_it("Where it comes from")]
+        return [f"The speech is that of {self._base.name()}.", *heard, *self._base.origins()]
 
     def limits(self) -> list[str]:
         if not self._base:
@@ -117,7 +117,7 @@ class QuestionsOrSet(BankBuilder):
         unanswered = (
             [] if "answers" in self._base.columns else ["The base dataset has no answers, so `answers` is null."]
         )
-        return [*unanswered, *self._base.said_of_it("Limits")]
+        return [*unanswered, *self._base.limits()]
 
     def credit(self) -> list[str]:
         speech = self._base.credit() if self._base else self.speech_engine.credit()

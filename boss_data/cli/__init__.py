@@ -11,6 +11,7 @@ import click
 from boss_data import api
 from boss_data.cli.build import build
 from boss_data.cli.cache import cache
+from boss_data.cli.groups import StrictGroup
 from boss_data.cli.handoff import export, publish, score
 from boss_data.cli.messages import Messages, printable
 from boss_data.cli.qc import qc, review
@@ -20,7 +21,7 @@ from boss_data.speech.dialects import DIALECTS
 from boss_data.version import __version__
 
 
-class _Commands(click.Group):
+class _Commands(StrictGroup):
     """Turns our errors into a message and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, get_origin
 import click
 
 from boss_data import api
+from boss_data.cli.groups import StrictGroup
 from boss_data.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from boss_data.pipeline.options import Options
 
 
-class _Builders(click.Group):
+class _Builders(StrictGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(api.list_builders())
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import signal
 from collections import defaultdict
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -27,7 +28,7 @@ config_option = click.option("--config", metavar="NAME", multiple=True, help="Re
 @click.option("--replace", is_flag=True, help="Overwrite another dataset, or a card that was edited on the Hub.")
 @click.option("--dry-run", is_flag=True, help="List what would happen, and change nothing.")
 def publish(folder: str, repo_id: str, **options: Any) -> None:
-    """Verify a dataset, and put it on the Hugging Face Hub in one commit.
+    """Verify a dataset, and put it on the Hugging Face Hub.
 
     \b
     Example:
@@ -58,7 +59,13 @@ def export(dataset: str, to: str, out: str, **options: Any) -> None:
     Example:
       boss-data export out/dialect-aqa --to televal --out aqa-televal
     """
-    done = api.export(dataset, to, out, **options)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished folder is removed
+    try:
+        done = api.export(dataset, to, out, **options)
+    except KeyboardInterrupt:
+        raise click.ClickException("Stopped before the export was finished.") from None
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     click.echo(printable(f"Wrote {done.rows:,} rows to {done.folder}."))
     click.echo(printable("\n".join(done.notes)), err=True)
 

@@ -9,7 +9,7 @@ import click
 from boss_data.cli.messages import printable
 from boss_data.cli.tables import print_table
 from boss_data.errors import first_few
-from boss_data.manifests.manifest import REPORT, Manifest
+from boss_data.manifests.manifest import AUDIO_ROLE, REPORT, Manifest
 from boss_data.manifests.summary import counted, repair_lines
 from boss_data.manifests.terms import AND, UNKNOWN
 from boss_data.pipeline.build import BuildResult
@@ -36,7 +36,7 @@ def print_summary(result: BuildResult) -> None:
 
 
 def _remarks(result: BuildResult, manifest: Manifest) -> list[str]:
-    is_derived = any(source.role == "audio" for source in manifest.inputs)
+    is_derived = any(source.role == AUDIO_ROLE for source in manifest.inputs)
     store = "the cache" if manifest.models and not is_derived else "an earlier run"
     reused = f"{counted(result.reused, 'clip')} from {store}"
     remarks = [f"It took {timedelta(seconds=round(result.seconds))}{f', with {reused}' * manifest.has_audio}."]

@@ -1,23 +1,22 @@
-"""Put a dataset on the Hub in one commit."""
+"""Put a dataset on the Hub."""
 
 import logging
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from boss_data.errors import BossDataError, first_few
 from boss_data.files import sha256_of
-from boss_data.handoff import release
+from boss_data.handoff import release, upload
 from boss_data.handoff.dataset import manifest_of
 from boss_data.handoff.hub import DATASET, HubRefusal, Snapshot, asking, repository_id
 from boss_data.handoff.release import File
-from boss_data.manifests.manifest import CARD, MANIFEST, Manifest
+from boss_data.manifests.manifest import CARD, SHARD_PATTERN, Manifest
 from boss_data.manifests.verify import verify
 
-FILES_AT_ONCE, MOST_FILES = 5, 25_000  # the second is the Hub's, for a commit
+MOST_FILES = 100_000  # the Hub's limit for a repository
 _DATA = re.compile(r"\.(parquet|arrow|csv|tsv|jsonl?|wav|flac|mp3|opus|zip|tar|gz)$", re.IGNORECASE)
 _BLANK_CARD = re.compile(r"\s*(---\s*(license: .*\s*)?---\s*)?")  # what the Hub's form for a new repository writes
 
@@ -57,12 +56,11 @@ def publish(
     previous = manifest_of(found) if found else None
     if found and not replace and (loss := _loss(found, previous, manifest, files)):
         raise BossDataError(f"{id} {loss}. Choose another repository, or add --replace.")
-    added = _changed(files, found)
-    removed = sorted((release.owned_by(previous) & found.files.keys()) - files.keys()) if found and previous else []
-    if len(added) > MOST_FILES:
-        raise BossDataError(
-            f"The Hub takes {MOST_FILES:,} files in a commit. Build and publish fewer configs at a time."
-        )
+    added, removed = upload.changed(files, found), sorted(_ours(found, previous) - files.keys())
+    if len(files) > MOST_FILES:
+        raise BossDataError(f"A repository takes {MOST_FILES:,} files. Build and publish fewer configs in each.")
+    if CARD in added:
+        _validate_card(id, files[CARD])
     plan = Publication(
         id,
         not found,
@@ -72,7 +70,14 @@ def publish(
         sum(files[name].size for name in added),
     )
     if not dry_run and (added or removed):
-        plan.commit = _send(plan, found or _created(id, private=not public), files, manifest, may_be_public)
+
+        def refuse_if_public() -> None:
+            if not may_be_public and not Snapshot.of(id).is_private:
+                raise _not_for_the_public(manifest, f"{id} is public")
+
+        message = f"Publish {manifest.builder}: {manifest.rows:,} rows"
+        sender = upload.Sender(found or _created(id, private=not public), message, refuse_if_public)
+        plan.commit = sender.send({name: files[name] for name in added}, removed, has_our_card=previous is not None)
     return plan
 
 
@@ -83,6 +88,33 @@ def _verified(folder: Path) -> Manifest:
             "Restore those files, or build it again."
         )
     return found.manifest
+
+
+def _ours(found: Snapshot | None, previous: Manifest | None) -> set[str]:
+    """Name the files that we put in a repository. An interrupted upload leaves shards that no manifest lists."""
+    if not found or not (previous or upload.is_unfinished(found)):
+        return set()
+    listed = release.owned_by(previous) if previous else set()
+    return {name for name in found.files if name in listed or re.match(SHARD_PATTERN, name)}
+
+
+def _validate_card(id: str, card: File) -> None:
+    """The Hub would otherwise refuse it only at the last commit, after all has been uploaded."""
+    from huggingface_hub import DatasetCard
+
+    assert isinstance(card.content, bytes)
+    header = card.content.decode().partition("\n---\n")[0]
+
+    def validate() -> None:
+        try:
+            DatasetCard(f"{header}\n---\n").validate(repo_type=DATASET)
+        except ValueError as error:
+            raise BossDataError(
+                f"The Hub does not accept the dataset's card, so nothing was published. It says: {str(error)[:1_000]}\n"
+                "Correct the option that it names, such as --language or --license, and build the dataset again."
+            ) from None
+
+    asking(id, validate)
 
 
 def _not_for_the_public(manifest: Manifest, problem: str) -> BossDataError:
@@ -113,6 +145,8 @@ def _created(id: str, *, private: bool) -> Snapshot:
 
 def _loss(found: Snapshot, previous: Manifest | None, manifest: Manifest, files: Mapping[str, File]) -> str | None:
     """Say what publishing would overwrite, or hide, that is not an earlier version of this dataset."""
+    if upload.is_unfinished(found):
+        return "holds part of a dataset, which its history would keep" if release.RECIPE in files else None
     if previous is None:
         if data := [name for name in found.files if _DATA.search(name)]:
             return f"holds another dataset, with {first_few(data, 3)}"
@@ -130,50 +164,3 @@ def _loss(found: Snapshot, previous: Manifest | None, manifest: Manifest, files:
             if not is_ours and not _BLANK_CARD.fullmatch(path.read_text("utf-8", "replace")):
                 return f"has a {name} that boss-data did not write, or that was edited there"
     return None
-
-
-def _changed(files: Mapping[str, File], found: Snapshot | None) -> list[str]:
-    def is_there(name: str, file: File) -> bool:
-        if not found or not (there := found.files.get(name)):
-            return False
-        return there.lfs.sha256 == file.sha256 if there.lfs else there.blob_id == file.git_hash
-
-    return [name for name, file in files.items() if not is_there(name, file)]
-
-
-def _send(
-    plan: Publication, found: Snapshot, files: Mapping[str, File], manifest: Manifest, may_be_public: bool
-) -> str | None:
-    from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
-
-    hub, id, additions, sent = HfApi(), plan.repository, list[CommitOperationAdd](), 0
-    for start in range(0, len(plan.added), FILES_AT_ONCE):
-        names = plan.added[start : start + FILES_AT_ONCE]
-        additions += (batch := [CommitOperationAdd(name, files[name].content) for name in names])
-        # The Hub keeps what it has been sent, so a rerun sends only the rest. A .gitignore there would drop shards.
-        asking(
-            id, partial(hub.preupload_lfs_files, id, batch, repo_type=DATASET, gitignore_content="", free_memory=False)
-        )
-        sent += sum(files[name].size for name in names)
-        log.info(
-            "Uploaded %d of %d files, %.1f of %.1f MB.", len(additions), len(plan.added), sent / 1e6, plan.bytes / 1e6
-        )
-    if not may_be_public and not Snapshot.of(id).is_private:
-        raise _not_for_the_public(manifest, f"{id} is public")
-    operations = [*additions, *map(CommitOperationDelete, plan.removed)]
-    message = f"Publish {manifest.builder}: {manifest.rows:,} rows"
-    commit = partial(
-        hub.create_commit, id, operations, commit_message=message, repo_type=DATASET, parent_commit=found.commit
-    )
-    try:
-        return asking(id, commit).oid
-    except HubRefusal as refusal:
-        with suppress(HubRefusal):  # the commit may have been made, and only its answer lost
-            if not _changed(files, now := Snapshot.of(id)) and MANIFEST in now.files:
-                return now.commit
-        if refusal.status not in (409, 412):
-            raise
-        raise BossDataError(
-            f"Someone committed to {id} during the upload, so nothing was changed. Look at their commit, and run the "
-            "same command again. What was uploaded is kept."
-        ) from None

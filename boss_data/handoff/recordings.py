@@ -11,6 +11,7 @@ from boss_data.sources.diarisation.records import SECOND, Span, Turn, joined
 from boss_data.sources.tables import MISSING
 
 ROUNDING = SECOND // 4_000  # a row's duration is in whole samples
+BLANK_TO_PANDAS = MISSING | {"-nan", "#na"}  # which reads RTTM and UEM for pyannote
 
 
 @dataclass
@@ -42,6 +43,11 @@ def name_of(row: Row) -> str:
     return re.sub(r"-[0-9]{4,}$", "", row["id"])
 
 
+def uri_of(name: str) -> str:
+    """Give the name that a recording has in a pyannote export."""
+    return f"{name}.recording" if name.lower() in BLANK_TO_PANDAS else file_safe(name)
+
+
 def by_recording(rows: Iterable[Row]) -> Iterator[tuple[str, Iterator[Row]]]:
     return groupby(rows, name_of)
 
@@ -49,7 +55,8 @@ def by_recording(rows: Iterable[Row]) -> Iterator[tuple[str, Iterator[Row]]]:
 def rttm_lines(name: str, turns: Iterable[Turn]) -> Iterator[str]:
     for turn in turns:
         speaker = file_safe(turn.speaker) if re.search(r"\s", turn.speaker) else turn.speaker
-        speaker += "_" * (speaker.lower() in MISSING)  # pandas reads RTTM for pyannote, and takes these for blanks
+        if speaker.lower() in BLANK_TO_PANDAS:
+            speaker += "_"
         times = f"{turn.start / SECOND:.6f} {(turn.end - turn.start) / SECOND:.6f}"
         yield f"SPEAKER {name} 1 {times} <NA> <NA> {speaker} <NA> <NA>"
 

@@ -54,6 +54,7 @@ def dataset_files(folder: Path, manifest: Manifest, *, rights_stated: bool) -> d
 
 def recipe_files(folder: Path, manifest: Manifest) -> dict[str, File]:
     public = _public(manifest, "recipe")
+    public.provenance = None
     public.qc = Quality(
         checks=manifest.qc.checks, not_checked=[], rejected_by_check={}, recogniser=manifest.qc.recogniser
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from boss_data.manifests.manifest import Manifest
+from boss_data.manifests.manifest import Manifest, Provenance
 from boss_data.manifests.schema import Column, card_features
 from boss_data.manifests.summary import Section, checks_sections, listening_section
 from boss_data.manifests.terms import AND, SHAREABLE, UNKNOWN
@@ -53,6 +53,15 @@ samples, sample_rate = [value for frame in frames for value in frame.to_ndarray(
 def as_text(text: str) -> str:
     """Keep a user's words from being read as Markdown or HTML."""
     return re.sub(r"[\\`*_\[\]<>|&~$@:]", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
+
+
+def provenance_of(description: Description, columns: Sequence[Column]) -> Provenance:
+    return Provenance(
+        origins=list(description.provenance),
+        limits=list(description.limits),
+        credit=list(description.credit),
+        columns={column.name: column.meaning for column in columns},
+    )
 
 
 def write_card(
@@ -112,7 +121,7 @@ def with_listening(card: str, before: Manifest, now: Manifest) -> str:
 
 
 def bullets_under(card: str, title: str) -> list[str]:
-    """Give the points of one section, for the card of a dataset derived from this one."""
+    """Give the points of one section of a card that has not been edited."""
     section = re.search(rf"^## {re.escape(title)}\n(.*?)(?=^## |\Z)", card, re.MULTILINE | re.DOTALL)
     return re.findall("^- (.+)", section[1], re.MULTILINE) if section else []
 

@@ -1,13 +1,14 @@
 """manifest.json: what a dataset is, how it was made, and which files make it up."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, StringConstraints, ValidationError
+from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
 from boss_data.errors import BossDataError
-from boss_data.files import write_whole
+from boss_data.files import escaped_bytes, write_whole
 from boss_data.manifests.quality import Quality
 
 FORMAT = "boss-data"
@@ -15,8 +16,14 @@ FORMAT_VERSION = 1
 MANIFEST, CARD, REPORT, REJECTED, RATINGS = "manifest.json", "README.md", "report.html", "rejected.parquet", "ratings"
 DEFAULT_CONFIG = "default"
 BASE_ROLE = "from"  # of the dataset that another is derived from, whose name is its builder and config
+AUDIO_ROLE = "audio"  # of all that a corpus's clips were read from
 TRAIN = "train"  # every other split is for evaluation
+EXCERPTS_GAP = "whether one split holds an excerpt of a recording in another"
 SHARD_PATTERN = r"^data/[\w-][\w.-]*/\w+-\d{5,}-[0-9a-f]{12}\.parquet$"
+
+
+# A file's name may hold bytes that are not UTF-8, which JSON cannot.
+FileName = Annotated[str, BeforeValidator(lambda name: escaped_bytes(name) if isinstance(name, str) else name)]
 
 
 class Shard(BaseModel):
@@ -41,9 +48,13 @@ class Count(BaseModel):
 
 class Input(BaseModel):
     role: str
-    name: str
+    name: FileName
     sha256: str
-    path: str | None = None  # None for what ships with boss-data
+    path: FileName | None = None  # None for what ships with boss-data
+
+    def without_links(self) -> "Input":
+        """A link may later point to another corpus, so the manifest keeps the place that it pointed to."""
+        return Input(role=self.role, name=self.name, sha256=self.sha256, path=self.path and os.path.realpath(self.path))
 
 
 class SpeechModel(BaseModel):
@@ -66,6 +77,15 @@ class Terms(BaseModel):
         return self.text_shareable and self.audio_shareable
 
 
+class Provenance(BaseModel):
+    """What the card says and a derived dataset must say again, in Markdown. Users may edit the card itself."""
+
+    origins: list[str]
+    limits: list[str]
+    credit: list[str]
+    columns: dict[str, str]  # what each means
+
+
 class Manifest(BaseModel):
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
@@ -75,6 +95,7 @@ class Manifest(BaseModel):
     models: list[SpeechModel]
     versions: dict[str, str]
     terms: Terms
+    provenance: Provenance | None = None  # None before boss-data 0.5, and in a published recipe
     has_audio: bool = True
     counts: list[Count]
     qc: Quality
@@ -98,6 +119,14 @@ class Manifest(BaseModel):
             if shard.config == config:
                 splits.setdefault(shard.split, []).append(shard)
         return splits
+
+    def not_checked_in(self, config: str) -> list[str]:
+        if self.qc.not_checked_by_config is not None:
+            return self.qc.not_checked_by_config.get(config, [])
+        # Before 0.5, only the lines about one dialect's clips are sure to be about no other config.
+        others = [f"whether the {other} clips " for other in self.configs if other != config]
+        gaps = [gap for gap in self.qc.not_checked if not gap.startswith(tuple(others))]
+        return [*gaps, EXCERPTS_GAP] if len(self.splits_of(config)) > 1 else gaps
 
     @property
     def rows(self) -> int:

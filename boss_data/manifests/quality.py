@@ -94,6 +94,7 @@ class Listening(BaseModel):
 class Quality(BaseModel):
     checks: list[str]
     not_checked: list[str]
+    not_checked_by_config: dict[str, list[str]] | None = None  # None before boss-data 0.5
     rejected_by_check: dict[str, int]
     retried_by_check: dict[str, int] = {}  # failed tries of rows that were kept in the end
     recogniser: Recogniser | None = None
@@ -102,5 +103,5 @@ class Quality(BaseModel):
     balance: list[Balance] = []
     talk: list[Talk] = []
     targets: list[Target] = []
-    repairs: dict[str, dict[str, int]] = {}  # to the source's annotations, by kind and recording
+    repairs: dict[str, dict[str, int]] = {}  # to the source's annotations and audio, by kind and recording
     listening: Listening | None = None

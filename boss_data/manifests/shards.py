@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from boss_data.files import flush_to_disk, naming, sha256_of
+from boss_data.files import escaped_bytes, flush_to_disk, naming, sha256_of
 from boss_data.manifests.manifest import Shard
 from boss_data.manifests.schema import AUDIO
 
@@ -120,6 +120,6 @@ def rejections_as_parquet(rejections: Sequence[Rejection]) -> bytes:
 
 def _text_array(texts: Sequence[str]) -> pa.Array:
     # pa.array would import pandas, which takes as long as the rest of an unchanged corpus's rerun.
-    encoded = [text.encode() for text in texts]
+    encoded = [escaped_bytes(text).encode() for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(ends), pa.py_buffer(b"".join(encoded)))

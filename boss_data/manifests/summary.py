@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from boss_data.errors import first_few
-from boss_data.manifests.manifest import Manifest
+from boss_data.manifests.manifest import EXCERPTS_GAP, Manifest
 from boss_data.manifests.quality import Hearing, MeanRating, Opinion, Talk
 
 PASSED, MEASURED, NOT_JUDGED = "passed", "measured", "not judged"
@@ -117,9 +117,10 @@ def _set(manifest: Manifest, quote: Quote) -> Section:
         lines = ["Not checked for duplicates, leaks or balance. Building it again does that."]
     else:
         lines = [f"{finding.config}, {finding.check}: {quote(finding.message)}" for finding in findings]
-    return Section(
-        "The set as a whole", lines or ["No config has duplicate audio, overlapping splits or an imbalance."]
-    )
+        lines = lines or ["No config has duplicate audio, overlapping splits or an imbalance."]
+        if any(EXCERPTS_GAP in manifest.not_checked_in(config) for config in manifest.configs):
+            lines.append(f"Not checked: {EXCERPTS_GAP}. Building it again from its corpus does that.")
+    return Section("The set as a whole", lines)
 
 
 def _hearing_row(hearing: Hearing) -> list[str | int]:

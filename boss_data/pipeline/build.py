@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boss_data.files import sha256_of, write_whole
-from boss_data.manifests.card import write_card
+from boss_data.manifests.card import provenance_of, write_card
 from boss_data.manifests.folder import DatasetFolder
-from boss_data.manifests.manifest import CARD, REJECTED, REPORT, Count, Input, Manifest, write_manifest
+from boss_data.manifests.manifest import AUDIO_ROLE, CARD, REJECTED, REPORT, Count, Input, Manifest, write_manifest
 from boss_data.manifests.rows import Rows
 from boss_data.manifests.schema import arrow_schema
 from boss_data.manifests.shards import Rejection, rejections_as_parquet
-from boss_data.pipeline import guards
+from boss_data.pipeline import guards, overwriting
 from boss_data.pipeline.builder import Builder
 from boss_data.pipeline.filling import fill
 from boss_data.pipeline.inspection import Inspector
@@ -66,10 +66,10 @@ def build(builder: Builder, *, progress_bar: bool = False) -> BuildResult:
 def _build(builder: Builder, cluster: Workers | None, progress_bar: bool) -> BuildResult:
     started, folder = time.monotonic(), DatasetFolder(builder.folder)
     (counts, planned), ratings = count_plan(builder), BuildRatings(builder)
-    inputs, configs = [*builder.inputs(), *ratings.inputs(), *_audio_input(builder)], {config for config, _ in counts}
+    inputs, configs = _inputs(builder, ratings), {config for config, _ in counts}
     result = BuildResult(builder.folder, list(counts.values()))
     guards.refuse_own_inputs(folder.path, inputs)
-    guards.refuse_losses(builder, inputs, folder.previous(), configs)
+    overwriting.refuse_before_work(builder, folder.previous(), inputs, result.counts)
     if builder.dry_run:
         if (seconds := builder.planned_seconds()) is not None:
             result.planned_size = seconds, round(seconds * builder.sample_rate * FLAC_BYTES_A_SAMPLE)
@@ -82,19 +82,17 @@ def _build(builder: Builder, cluster: Workers | None, progress_bar: bool) -> Bui
         store = _part_store(builder, folder, inspector, stage)
         fill(stage, builder, inspector, store, cluster, progress_bar)
         result.rejections, result.reused = stage.rejections, stage.reused
-        quality = check_set(builder, inspector, stage, planned)
+        used = _inputs(builder, ratings, store)  # with what was fetched and read since
+        guards.refuse_changed_inputs(inputs, used)
+        quality = check_set(builder, used, inspector, stage, planned)
         guards.refuse_heavy_rejection(builder, result.counts, result.rejections)
-        # Again, for a config may have lost all its rows, and the folder may have changed while we worked.
-        previous = folder.previous()
-        guards.refuse_losses(builder, inputs, previous, {shard.config for shard in stage.shards})
-        guards.refuse_shrinking(builder, previous, result.counts)
+        overwriting.refuse_before_commit(builder, folder.previous(), used, stage)
         quality.listening = listening(Rows(staging, stage.shards), ratings.gather(staging))
         ratings.refuse_if_idle(quality)
         result.manifest = Manifest(
             builder=builder.name,
             options=builder.recipe_options(),
-            # Again, with what was fetched and read since.
-            inputs=[*builder.inputs(), *ratings.inputs(), *_audio_input(builder, store)],
+            inputs=used,
             models=builder.models(),
             versions=versions() | builder.versions(),
             terms=builder.terms(),
@@ -127,14 +125,17 @@ def _part_store(builder: Builder, folder: DatasetFolder, inspector: Inspector, s
     return PartStore(folder.parts, {shard.sha256: folder.path / shard.path for shard in shards}, setting)
 
 
-def _audio_input(builder: Builder, store: PartStore | None = None) -> list[Input]:
-    """A corpus's files are hashed as their parts are looked up."""
-    digest = store.audio.hexdigest() if store else ""
-    return [Input(role="audio", name="the source's audio", sha256=digest)] if builder.keeps_parts else []
+def _inputs(builder: Builder, ratings: BuildRatings, store: PartStore | None = None) -> list[Input]:
+    inputs = [*builder.inputs(), *ratings.inputs()]
+    if builder.keeps_parts:  # a corpus's files are hashed as their parts are looked up
+        digest = store.audio.hexdigest() if store else ""
+        inputs.append(Input(role=AUDIO_ROLE, name="the source's audio", sha256=digest))
+    return [source.without_links() for source in inputs]
 
 
 def _stage_documents(builder: Builder, manifest: Manifest, rejections: list[Rejection], staging: Path) -> None:
     description = replace(builder.describe(manifest.configs), sections=builder.sections(manifest.counts))
+    manifest.provenance = provenance_of(description, builder.columns())
     card = write_card(
         manifest, description, builder.columns(), builder.stored_rate, builder.recipe_options(public=True)
     )

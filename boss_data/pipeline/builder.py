@@ -30,7 +30,7 @@ from boss_data.qc.asr.checkpoint import DEFAULT_MODEL, local_folder
 
 # These change where and how a build runs, never its rows, so they are no part of its recipe.
 RUN_OPTIONS = frozenset(
-    {"out", "workers", "replace", "dry_run", "concurrency", "timeout", *ClusterOptions.model_fields}
+    {"out", "workers", "replace", "dry_run", "concurrency", "timeout", "rewriter_timeout", *ClusterOptions.model_fields}
 )
 SAMPLE_RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 

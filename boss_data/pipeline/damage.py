@@ -14,12 +14,13 @@ from boss_data.audio.level import CEILING_DBFS, decibels, power_of, speech_span,
 from boss_data.audio.reading import read_audio, read_stretch
 from boss_data.audio.resampling import resampled
 from boss_data.errors import ItemFault
+from boss_data.files import unchanged
 from boss_data.pipeline.items import LoneClip, Rendered
 from boss_data.pipeline.recorded import as_flac
 from boss_data.pipeline.stored import Stored
 
 # Raise this when the same steps would give other samples.
-DAMAGE_VERSION = 1
+DAMAGE_VERSION = 2
 SNR_CHECK, MOST_SNR_ERROR = "snr", 0.3
 LONGEST_NOISE_SECONDS, LONGEST_ROOM_SECONDS = 3_600, 30
 HELD_SECONDS = 30  # of a longer noise, only the excerpt is read
@@ -55,7 +56,9 @@ class SoundFile:
         def cut(start: int) -> np.ndarray:
             if self.seconds > HELD_SECONDS and total >= length:
                 start = min(max(start, 0), total - length)
-                if found := read_stretch(self.path, start / rate, length / rate):
+                with unchanged(self.path, self.sha256):
+                    found = read_stretch(self.path, start / rate, length / rate)
+                if found:
                     return np.resize(resampled(*found, rate), length)
             return _looped(self.read(rate), length, start)
 
@@ -64,7 +67,8 @@ class SoundFile:
 
 @lru_cache(maxsize=8)
 def _read(file: SoundFile, rate: int) -> np.ndarray:
-    return resampled(*read_audio(file.path, LONGEST_NOISE_SECONDS), rate)
+    with unchanged(file.path, file.sha256):
+        return resampled(*read_audio(file.path, LONGEST_NOISE_SECONDS), rate)
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ class Noise:
             noise, source = np.sum(voices, axis=0), " ".join(ids)
         else:
             noise, source = _augmented("AddGaussianSNR", samples, rate, rng, min_snr_db=0, max_snr_db=0) - samples, None
-        noise = noise - noise.mean()  # an offset has power, and cannot be heard
+        noise = noise - noise.mean()
         # By the excerpt's own power, for a file's would miss the label wherever its noise comes and goes.
         return samples + with_power_of(noise, samples) * np.float32(10 ** (-self.snr / 20)), {"noise_source": source}
 
@@ -134,6 +138,7 @@ class Clipping:
 
     def apply(self, samples: np.ndarray, rate: int, rng: np.random.Generator) -> Changed:
         share = {"min_percentile_threshold": self.percent, "max_percentile_threshold": self.percent}
+        samples = samples - samples.mean()  # making up the level would enlarge an offset
         clipped = _augmented("ClippingDistortion", samples, rate, rng, **share)
         if not power_of(clipped):
             raise ItemFault("silent", f"Its base is so nearly silent that clipping {self.percent}% leaves nothing.")

@@ -21,6 +21,11 @@ class EngineOptions(Options):
         None, title="NAME|DIR", description="The engine's model. For kokoro, a folder in place of the download."
     )
     model_license: License | None = Field(None, description="The model's licence, which follows its rows.")
+    model_revision: str | None = Field(
+        None,
+        pattern=r"^[\w.-]{1,100}$",
+        description="Your name for a server's weights. Servers with the same model and revision share cached clips.",
+    )
     speaks: Annotated[str, AfterValidator(lambda typed: dialect_named(typed).name)] | None = Field(
         None, title="DIALECT", description="The one dialect of a model that does not say what it speaks."
     )

@@ -1,7 +1,8 @@
 """Stretches of a long recording, which one worker cuts in order from one pass over its files."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from boss_data.audio.ffmpeg import BLOCK_SAMPLES
 from boss_data.audio.streams import Stream, Track, mixed
 from boss_data.errors import ItemFault
-from boss_data.files import sha256_of
+from boss_data.files import sha256_of, unchanged
 from boss_data.pipeline.items import Item, LoneClip, Rendered
 from boss_data.pipeline.recorded import as_flac
 
@@ -26,19 +27,28 @@ class Reel:
     tracks: Sequence[Track]
     rate: int
     last_start: int  # of its last excerpt, after which its files are closed
+    repairs: set[str] = field(default_factory=set)
     _stream: Stream | None = None
     _tail: np.ndarray | None = None
     _fault: ItemFault | None = None
 
     @cached_property
+    def hashes(self) -> list[str]:
+        """They are taken when its part is looked up, and go to the worker with it."""
+        return [sha256_of(track.path) for track in self.tracks]
+
+    @property
     def identity(self) -> str:
-        return repr([(sha256_of(track.path), track.channel) for track in self.tracks])
+        return repr([(digest, track.channel) for digest, track in zip(self.hashes, self.tracks, strict=True)])
 
     def cut(self, start: int, count: int) -> np.ndarray:
         if self._fault:
             raise self._fault
         try:
-            samples = self._read(start, count)
+            with ExitStack() as checks:
+                for track, digest in zip(self.tracks, self.hashes, strict=True):
+                    checks.enter_context(unchanged(track.path, digest))
+                samples = self._read(start, count)
         except ItemFault as fault:
             self._fault, self._stream = fault, None
             raise
@@ -48,7 +58,7 @@ class Reel:
         return samples if len(samples) == count else np.pad(samples, (0, count - len(samples)))
 
     def _read(self, start: int, count: int) -> np.ndarray:
-        stream = self._stream = self._stream or Stream(mixed(self.tracks, self.rate))
+        stream = self._stream = self._stream or Stream(mixed(self.tracks, self.rate, self.repairs))
         while stream.position < start and len(stream.take(min(start - stream.position, BLOCK_SAMPLES))):
             pass
         # Where a cut falls within a sample, both rows hold it.
@@ -75,7 +85,8 @@ class Excerpt(LoneClip):
         return [track.path for track in self.reel.tracks]
 
     def rendered(self) -> Rendered:
-        return as_flac(self.reel.cut(self.start, self.count), self.reel.rate, self.reel.rate, None, {})
+        clip = as_flac(self.reel.cut(self.start, self.count), self.reel.rate, self.reel.rate, None, {})
+        return replace(clip, repairs=frozenset(self.reel.repairs))
 
 
 def by_the_hour(items: Iterable[Item]) -> Iterator[list[Item]]:

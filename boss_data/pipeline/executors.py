@@ -21,7 +21,7 @@ Arguments = ParamSpec("Arguments")
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-WORKER_BYTES, WHISPER_BYTES = 2_500_000_000, 1_500_000_000
+WORKER_BYTES, WHISPER_BYTES = 2_500_000_000, 1_000_000_000
 WORKER_ENVIRONMENT = {
     # Sums come out the same only if they are split the same way.
     "OMP_NUM_THREADS": "1",

@@ -49,10 +49,9 @@ def fill(
             stage.write(chain.from_iterable(rendered), advance)
             return
 
-        def job_of(folder: Path, items: Sequence[Item]) -> Job[Receipt]:
-            return Job(
-                partial(render_part, inspector, stage.schema, size, folder, absent_from(items)), inspector, items
-            )
+        def job_of(folder: Path, audio_digest: bytes, items: Sequence[Item]) -> Job[Receipt]:
+            render = partial(render_part, inspector, stage.schema, size, folder, absent_from(items), audio_digest)
+            return Job(render, inspector, items)
 
         def parts_of(config: str, items: Iterator[Item]) -> Iterator[list[Item]]:
             return builder.parts(

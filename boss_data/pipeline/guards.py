@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from boss_data.errors import BossDataError, first_few
-from boss_data.files import sha256_of
-from boss_data.manifests.manifest import CARD, REPORT, Count, Input, Manifest
+from boss_data.errors import BossDataError, ChangedInput, first_few
+from boss_data.manifests.manifest import Count, Input
 from boss_data.manifests.shards import Rejection
 from boss_data.pipeline.builder import Builder
 
@@ -17,41 +16,11 @@ def refuse_own_inputs(folder: Path, inputs: Sequence[Input]) -> None:
             raise BossDataError(f"{folder} holds {path.name}, an input of this build. Choose another --out.")
 
 
-def refuse_losses(
-    builder: Builder, inputs: Sequence[Input], previous: Manifest | None, configs: Collection[str]
-) -> None:
-    """Keep a build from dropping, unasked, what its folder holds."""
-    if previous is None or builder.replace:
-        return
-    card, report = builder.folder / CARD, builder.folder / REPORT
-    if previous.builder != builder.name:
-        loss = f"holds a {previous.builder} dataset"
-    elif builder.limit and not previous.options.get("limit"):
-        loss = "holds a full dataset, and this build is limited"
-    elif others := [source.name for source in previous.inputs if source.name not in {own.name for own in inputs}]:
-        loss = f"was built from {first_few(others)}, which this build does not use"
-    elif dropped := [config for config in previous.configs if config not in configs]:
-        loss = f"has configs that this build lacks: {first_few(dropped)}"
-    elif card.exists() and sha256_of(card) != previous.files.get(CARD):
-        loss = f"has a {CARD} that was edited after it was built"
-    elif report.exists() and sha256_of(report) != previous.files.get(REPORT):
-        loss = f"has a {REPORT} that boss-data did not write"
-    else:
-        return
-    raise BossDataError(f"{builder.folder} {loss}. Choose another --out, or add --replace to overwrite it.")
-
-
-def refuse_shrinking(builder: Builder, previous: Manifest | None, counts: Sequence[Count]) -> None:
-    """The same recipe on a corpus that is half unpacked, or half deleted, must not replace a whole dataset."""
-    if previous is None or builder.replace or not builder.keeps_parts or previous.options != builder.recipe_options():
-        return
-    now = {(count.config, count.split): count.written for count in counts}
-    for count in previous.counts:
-        if 2 * (written := now.get((count.config, count.split), 0)) < count.written:
-            raise BossDataError(
-                f"{builder.folder} has {count.written:,} rows in {count.config} {count.split}, and the source now "
-                f"gives {written:,}. Restore the source, or add --replace to overwrite them."
-            )
+def refuse_changed_inputs(before: Sequence[Input], after: Sequence[Input]) -> None:
+    """The manifest must give the hashes of the files that the rows were made from."""
+    for source in before:
+        if source.path and source not in after:
+            raise ChangedInput(source.path)
 
 
 def refuse_heavy_rejection(builder: Builder, counts: Collection[Count], rejections: Sequence[Rejection]) -> None:

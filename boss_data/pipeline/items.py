@@ -36,6 +36,7 @@ class Rendered:
     measured: Mapping[str, Any] = field(default_factory=dict)  # of its source, in place of its own
     decoded: tuple[np.ndarray, int] | None = None  # what decoding `encoded` would give, if that is at hand
     is_spared: bool = False  # its damage is intended, so it is measured and not judged
+    repairs: frozenset[str] = frozenset()  # what was put right in its source's audio
 
     def samples(self) -> tuple[np.ndarray, int]:
         return self.decoded or codec.decode(self.encoded)
@@ -72,6 +73,11 @@ class FileClip(Protocol):
 
     def identity(self) -> str:
         """Name all that decides its audio, by content and not by place."""
+
+
+def pinned(clip: Clip) -> Clip:
+    """A clip that has `pinned()` gives a copy that knows its file's hash, and will render no other content."""
+    return clip.pinned() if hasattr(clip, "pinned") else clip
 
 
 def paths_of(clip_or_edit: object) -> Sequence[Path]:

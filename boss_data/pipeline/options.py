@@ -36,6 +36,14 @@ def flag_of(option: str) -> str:
     return option.rstrip("_").replace("_", "-")
 
 
+def usual_case(language_tag: str) -> str:
+    """Write a BCP 47 tag as in zh-Hant-HK. The Hub refuses a language in capitals."""
+    standard, mark, private = language_tag.lower().partition("-x-")
+    language, *subtags = standard.split("-")
+    cased = (part.upper() if len(part) == 2 else part.title() if len(part) == 4 else part for part in subtags)
+    return "-".join([language, *cased]) + mark + private
+
+
 def folder_or_name(given: Any) -> Any:
     return path if isinstance(given, str | Path) and given and (path := user_path(given)).is_dir() else str(given)
 
@@ -43,7 +51,7 @@ def folder_or_name(given: Any) -> Any:
 Several = Annotated[tuple[Value, ...], BeforeValidator(_listed)]
 UserPath = Annotated[Path, AfterValidator(user_path)]
 FolderOrName = Annotated[Path | str, BeforeValidator(folder_or_name)]
-LanguageTag = Annotated[str, Field(pattern=LANGUAGE_TAG)]
+LanguageTag = Annotated[str, Field(pattern=LANGUAGE_TAG), AfterValidator(usual_case)]
 License = Annotated[str, Field(pattern=r"\S", max_length=200), AfterValidator(license_name)]
 
 

@@ -6,32 +6,35 @@ Its shard is linked into the dataset, and found there afterwards, so that no aud
 
 import hashlib
 import os
+import pickle
 import shutil
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
-from typing import cast
+from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
-from boss_data.errors import BossDataError
+from boss_data.errors import ChangedInput
 from boss_data.files import sha256_of, write_whole
 from boss_data.manifests.manifest import Shard
 from boss_data.manifests.shards import Rejection, ShardWriter
 from boss_data.pipeline.executors import in_order
 from boss_data.pipeline.inspection import Inspector
-from boss_data.pipeline.items import FileClip, Item, Refusal, paths_of
-from boss_data.pipeline.jobs import Job, Workers
+from boss_data.pipeline.items import Alternate, FileClip, Item, Refusal, paths_of, pinned
+from boss_data.pipeline.jobs import CRASH_CHECK, Job, Workers
 from boss_data.pipeline.render import render_chunk
 
+Try = TypeVar("Try", Item, Alternate)
+
 # Raise this when the same items would give other rows: a change to decoding, to a check or to a fingerprint.
-PART_VERSION = 1
+PART_VERSION = 2
 FEWEST_ROWS, MOST_ROWS, MOST_PARTS = 128, 4_096, 32
 MOST_READERS = 32
 
@@ -42,8 +45,10 @@ class Receipt(BaseModel):
     shards: list[Shard]
     rejections: list[Rejection]
     fingerprints: str  # in hexadecimal
+    landmarks: list[str]  # of each row, in hexadecimal
     seconds: float
     retried: dict[str, int]
+    repairs: list[tuple[str, str]]  # each one's kind and recording
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class PartStore:
         self,
         groups: Iterable[list[Item]],
         workers: Workers,
-        job_of: Callable[[Path, Sequence[Item]], Job[Receipt]],
+        job_of: Callable[[Path, bytes, Sequence[Item]], Job[Receipt]],
         unpack: Callable[[], None],
     ) -> Iterator[Part]:
         """Yield each group's part in order. `unpack` is called before the first that must be rendered."""
@@ -95,7 +100,7 @@ class PartStore:
                 if not found and not unpacked:
                     unpack()
                     unpacked = True
-                under_way.append((items[0], key, found or workers.start(job_of(self.folder / key, items))))
+                under_way.append((items[0], key, found or workers.start(job_of(self.folder / key, audio, items))))
                 if len(under_way) > 2 * workers.count:
                     yield finished(*under_way.popleft())
         finally:
@@ -112,8 +117,9 @@ class PartStore:
                 path.unlink(missing_ok=True)
 
     def _look_up(self, items: list[Item]) -> tuple[list[Item], str, bytes, Part | None]:
-        audio = hashlib.sha256("".join(cast(FileClip, item.audio).identity() for item in items).encode()).digest()
-        rows = repr([(item.id, item.config, item.split, item.columns, *_earlier(item)) for item in items]).encode()
+        items = list(map(_pinned, items))
+        audio = _audio_digest(items)
+        rows = repr([(item.id, item.config, item.split, *_rest_of(item)) for item in items]).encode()
         key = hashlib.sha256(self.setting + audio + rows).hexdigest()
         try:
             receipt = Receipt.model_validate_json((self.folder / f"{key}.json").read_bytes())
@@ -128,8 +134,34 @@ class PartStore:
         return next((path for path in places if path.is_file() and sha256_of(path) == shard.sha256), None)
 
 
-def _earlier(item: Item) -> Iterator[tuple[str, str]]:
-    return ((turn.text, cast(FileClip, turn.audio).identity()) for turn in item.history)
+def _pinned(item: Try) -> Try:
+    changes: dict[str, Any] = {"audio": pinned(item.audio)}
+    if item.history:
+        changes["history"] = [replace(turn, audio=pinned(turn.audio)) for turn in item.history]
+    if isinstance(item, Item) and item.alternates:
+        changes["alternates"] = list(map(_pinned, item.alternates))
+    return replace(item, **changes)
+
+
+def _audio_digest(items: Sequence[Item]) -> bytes:
+    """Hash every clip and file that the items may use."""
+    names = []
+    for item in items:
+        for attempt in _tries_of(item):
+            clips = [attempt.audio, *(turn.audio for turn in attempt.history)]
+            names += [cast(FileClip, clip).identity() for clip in clips]
+        names += [sha256_of(path) for path in paths_of(item.edit)]
+    return hashlib.sha256("".join(names).encode()).digest()
+
+
+def _rest_of(item: Item) -> tuple[object, ...]:
+    """Give all else that decides a row. An edit's repr may hide its fields, and its pickle does not."""
+    tries = [(attempt.id, attempt.columns, [turn.text for turn in attempt.history]) for attempt in _tries_of(item)]
+    return tries, item.edit and pickle.dumps(item.edit)
+
+
+def _tries_of(item: Item) -> list[Item | Alternate]:
+    return [item, *item.alternates]
 
 
 def grouped(items: Iterable[Item], planned: Mapping[str, int], fewest: int | None = None) -> Iterator[list[Item]]:
@@ -146,29 +178,47 @@ def absent_from(items: Sequence[Item]) -> set[str]:
 
 
 def render_part(
-    inspector: Inspector, schema: pa.Schema, size: int, folder: Path, absent: Collection[str], items: Sequence[Item]
+    inspector: Inspector,
+    schema: pa.Schema,
+    size: int,
+    folder: Path,
+    absent: Collection[str],
+    audio_digest: bytes,
+    items: Sequence[Item],
 ) -> Receipt:
     """The receipt is written last, so a part that has one is whole. A cluster may run this twice at once."""
     present = {item.id for item in items if not isinstance(item.audio, Refusal)} - set(absent)
     writer = ShardWriter(folder, items[0].config, items[0].split, schema)
-    rejections, fingerprints, seconds, retried = [], bytearray(), 0.0, Counter[str]()
+    rejections: list[Rejection] = []
+    fingerprints, landmarks = bytearray(), list[str]()
+    retried, repairs = Counter[str](), set[tuple[str, str]]()
+    seconds = 0.0
     with closing(writer):
         for start in range(0, len(items), size):
             for outcome in render_chunk(inspector, items[start : start + size]):
                 if isinstance(outcome, Rejection):
                     if outcome.check == "missing" and outcome.id in present:
-                        raise BossDataError(
-                            f"The audio of {outcome.id} vanished while it was built. Run the build again."
-                        )
+                        raise ChangedInput(f"The audio of {outcome.id}")
                     rejections.append(outcome)
                     continue
                 writer.add(outcome.columns)
                 fingerprints += outcome.fingerprint
+                landmarks.append(outcome.landmarks.hex())
                 seconds += outcome.columns["duration"]
                 retried.update(outcome.failed_checks)
+                repairs |= outcome.repairs
+        # Our own clips check their files as they read them. Another package's are checked only here.
+        if not any(rejection.check == CRASH_CHECK for rejection in rejections) and _audio_digest(items) != audio_digest:
+            raise ChangedInput(f"The audio of a row from {items[0].id} to {items[-1].id}")
         shards = writer.finish()
     receipt = Receipt(
-        shards=shards, rejections=rejections, fingerprints=fingerprints.hex(), seconds=seconds, retried=retried
+        shards=shards,
+        rejections=rejections,
+        fingerprints=fingerprints.hex(),
+        landmarks=landmarks,
+        seconds=seconds,
+        retried=retried,
+        repairs=sorted(repairs),
     )
     write_whole(folder.with_suffix(".json"), receipt.model_dump_json().encode())
     return receipt

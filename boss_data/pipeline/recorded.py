@@ -12,7 +12,7 @@ import numpy as np
 from boss_data.audio import codec, mp3
 from boss_data.audio.reading import decode_file, read_content
 from boss_data.audio.resampling import resampled
-from boss_data.errors import ItemFault
+from boss_data.errors import ChangedInput, ItemFault
 from boss_data.pipeline.items import LoneClip, Rendered, or_its_fault
 from boss_data.qc import signal
 
@@ -32,17 +32,18 @@ class AudioFile:
     syllables: int | None = None
     listed_seconds: float | None = None  # by its corpus
     packed_in: str | None = None  # the hash of an archive, from which it is unpacked only if it must be rendered
+    content_hash: str | None = None  # once it is pinned. For a file that cannot be read, the check that it fails.
 
     @classmethod
     def render(cls, clips: Sequence["AudioFile"]) -> list[Rendered | ItemFault]:
         """Take all through each step before the next, which is a fifth quicker: its code stays in the CPU's caches."""
         return _after(_Sound.encoded, _after(_Sound.resampled, [or_its_fault(clip._read) for clip in clips]))
 
+    def pinned(self) -> "AudioFile":
+        return self if self.packed_in else replace(self, content_hash=_hash_of(or_its_fault(self._content)))
+
     def identity(self) -> str:
-        try:
-            content = self.packed_in or hashlib.sha256(self._content()).hexdigest()
-        except ItemFault as fault:
-            content = fault.check
+        content = self.packed_in or self.content_hash or self.pinned().content_hash
         return f"{content} {self.name} {self.sample_rate} {self.syllables} {self.listed_seconds}\n"
 
     def paths(self) -> list[Path]:
@@ -52,17 +53,26 @@ class AudioFile:
         return read_content(self.folder / self.name, LONGEST_SECONDS)
 
     def _read(self) -> "_Sound | Rendered":
-        samples, rate = decode_file(content := self._content(), LONGEST_SECONDS, self.listed_seconds)
+        content, repairs = or_its_fault(self._content), set[str]()
+        if self.content_hash and _hash_of(content) != self.content_hash:
+            raise ChangedInput(self.folder / self.name)
+        if isinstance(content, ItemFault):
+            raise content
+        samples, rate = decode_file(content, LONGEST_SECONDS, self.listed_seconds, repairs)
         # Resampling rounds off clipped peaks, so they are judged and measured before it.
         if self.syllables is not None and rate != self.sample_rate:
             signal.check_level(signal.measure(samples, rate))
         is_held = len(samples) <= HELD_SAMPLES
-        if self.sample_rate is None and mp3.count_frames(content):
+        if self.sample_rate is None and mp3.count_frames(content) and not repairs:
             return Rendered(content, self.syllables, {}, reused=False, decoded=(samples, rate) if is_held else None)
         is_loud = max(samples.max(), -samples.min()) > LOUD
         measured = {"clipped_share": round(signal.clipped_share(samples.clip(-1, 1)), 4)} if is_loud else {}
-        sound = _Sound(samples, rate, self.sample_rate or rate, self.syllables, measured)
+        sound = _Sound(samples, rate, self.sample_rate or rate, self.syllables, measured, frozenset(repairs))
         return sound if is_held else replace(sound.resampled().encoded(), decoded=None)
+
+
+def _hash_of(content: bytes | ItemFault) -> str:
+    return content.check if isinstance(content, ItemFault) else hashlib.sha256(content).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -72,12 +82,14 @@ class _Sound:
     wanted_rate: int
     syllables: int | None
     measured: Mapping[str, Any]
+    repairs: frozenset[str]
 
     def resampled(self) -> "_Sound":
         return replace(self, samples=resampled(self.samples, self.rate, self.wanted_rate), rate=self.wanted_rate)
 
     def encoded(self) -> Rendered:
-        return as_flac(self.samples, self.rate, self.wanted_rate, self.syllables, self.measured)
+        clip = as_flac(self.samples, self.rate, self.wanted_rate, self.syllables, self.measured)
+        return replace(clip, repairs=self.repairs) if self.repairs else clip
 
 
 def _after(

@@ -13,7 +13,8 @@ from boss_data.errors import ItemFault
 from boss_data.manifests.shards import Rejection
 from boss_data.pipeline.inspection import Inspected, Inspector
 from boss_data.pipeline.items import Clip, Item, Refusal, Rendered
-from boss_data.qc.sets.fingerprint import fingerprint
+from boss_data.qc.sets.fingerprint import HOP, band_powers, fingerprint_of
+from boss_data.qc.sets.landmarks import LANDMARK_HOP, SHORTEST_STRETCH_SECONDS, landmarks_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Row:
     failed_checks: list[str]  # of its earlier tries
     reused: bool  # its audio came from the cache
     took_work: bool
+    landmarks: bytes = b""  # only of a row that could hold a long stretch of another
+    repairs: frozenset[tuple[str, str]] = frozenset()  # each one's kind and recording
 
 
 def render_chunk(inspector: Inspector, items: Sequence[Item]) -> list[Row | Rejection]:
@@ -92,10 +95,23 @@ def _row(item: Item, turns: Sequence[Inspected], faults: Sequence[ItemFault]) ->
         ]
     # Of all its turns, for two dialogues that end alike are not duplicates.
     samples, rates = zip(*(turn.clip.samples() for turn in turns), strict=True)
-    mark = fingerprint(np.concatenate(samples) if earlier else samples[0], rates[0])
+    recording = columns.get("recording_id")
+    is_long = not earlier and (recording or last.duration >= SHORTEST_STRETCH_SECONDS)
+    hop = LANDMARK_HOP if is_long else HOP
+    powers = band_powers(np.concatenate(samples) if earlier else samples[0], rates[0], hop)
     reused = all(turn.clip.reused for turn in turns)
     took_work = not reused or any(turn.heard_now for turn in turns)
-    return Row(item.config, item.split, columns, mark, [fault.check for fault in faults], reused, took_work)
+    return Row(
+        item.config,
+        item.split,
+        columns,
+        fingerprint_of(powers[:: HOP // hop]),
+        [fault.check for fault in faults],
+        reused,
+        took_work,
+        landmarks=landmarks_of(powers) if is_long else b"",
+        repairs=frozenset((kind, recording or item.id) for turn in turns for kind in turn.clip.repairs),
+    )
 
 
 def _rejection(item: Item, faults: Sequence[ItemFault]) -> Rejection:

@@ -25,9 +25,11 @@ class Stage:
         self.folder, self.schema, self.counts = folder, schema, counts
         self.rejections: list[Rejection] = []
         self.retried = Counter[str]()
+        self.repairs: set[tuple[str, str]] = set()  # each one's kind and recording
         self.reused = self._crashes = 0
         self._shards: dict[tuple[str, str], list[Shard]] = {}
         self._fingerprints: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
+        self._landmarks: dict[tuple[str, str], list[bytes]] = defaultdict(list)
 
     @property
     def shards(self) -> list[Shard]:
@@ -40,6 +42,9 @@ class Stage:
         """Give those of a config's rows, in their order."""
         return b"".join(self._fingerprints.pop(part, b"") for part in self._shards if part[0] == config)
 
+    def take_landmarks(self, config: str) -> list[bytes]:
+        return [marks for part in self._shards if part[0] == config for marks in self._landmarks.pop(part, [])]
+
     def write(self, outcomes: Iterable[Row | Rejection], advance: Callable[[bool], None]) -> None:
         writers = {part: ShardWriter(self.folder, *part, self.schema) for part in self.counts}
         with ExitStack() as cleanup:
@@ -51,6 +56,8 @@ class Stage:
                 else:
                     self._keep(writers[outcome.config, outcome.split], outcome.columns)
                     self._fingerprints[outcome.config, outcome.split] += outcome.fingerprint
+                    self._landmarks[outcome.config, outcome.split].append(outcome.landmarks)
+                    self.repairs |= outcome.repairs
                     self.retried.update(outcome.failed_checks)
                     self.reused += outcome.reused
                 advance(isinstance(outcome, Row) and outcome.took_work)
@@ -72,6 +79,8 @@ class Stage:
         count, rows = self.counts[place], sum(shard.rows for shard in receipt.shards)
         count.written, count.seconds = count.written + rows, round(count.seconds + receipt.seconds, 6)
         self._fingerprints[place] += bytes.fromhex(receipt.fingerprints)
+        self._landmarks[place] += map(bytes.fromhex, receipt.landmarks)
+        self.repairs.update(receipt.repairs)
         self.retried.update(receipt.retried)
         self.reused += rows * part.reused
         return rows + len(receipt.rejections)

@@ -19,8 +19,8 @@ class Reply:
 
 
 class ChatServer:
-    def __init__(self, address: str, model: str) -> None:
-        self.address, self.model, self.client = address, model, Client(CHAT, address)
+    def __init__(self, address: str, model: str, timeout: float | None = None) -> None:
+        self.address, self.model, self.client = address, model, Client(CHAT, address, timeout)
 
     @property
     def public_name(self) -> str:
@@ -34,6 +34,8 @@ class ChatServer:
         try:
             choice = json.loads(content)["choices"][0]
             text, reason = choice["message"].get("content") or "", choice.get("finish_reason")
+            if isinstance(text, list):  # of typed parts, among which there may be the model's reasoning
+                text = "".join(part["text"] for part in text if part["type"] == "text")
             return Reply(self.client.without_secrets(text.encode(errors="replace").decode()), reason not in UNFINISHED)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise PassingFailure("answered with something that is not a chat completion") from None

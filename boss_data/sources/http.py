@@ -75,14 +75,24 @@ class Client:
     seconds: float | None = None
     stopped: threading.Event = field(default_factory=threading.Event)  # set it to end all waits
 
-    def ask(self, body: Mapping[str, Any], read: Callable[[bytes, Mapping[str, str]], Answer]) -> Answer:
-        """Wait and try again after a failure that may pass, which `read` may raise too. Any other stops the build."""
+    def ask(
+        self,
+        body: Mapping[str, Any],
+        read: Callable[[bytes, Mapping[str, str]], Answer],
+        another_body: Callable[[], Mapping[str, Any]] | None = None,
+    ) -> Answer:
+        """Wait and try again after a failure that may pass, which `read` may raise too. Any other stops the build.
+
+        `another_body` gives the next request after a failure that the last one may have caused.
+        """
         failures: list[PassingFailure] = []
         for attempt in range(TRIES):
             try:
                 return read(*self._post(body))
             except PassingFailure as failure:
                 failures.append(failure)
+            if another_body and failures[-1].may_be_the_request:
+                body = another_body()
             wait = max(failures[-1].wait, FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.5))
             if attempt + 1 == TRIES or self.stopped.wait(min(wait, LONGEST_WAIT_SECONDS)):
                 break

@@ -12,6 +12,7 @@ from boss_data.errors import BossDataError
 
 SEPARATORS = "\t,;|，；"  # the tab is first, so that under a lone heading a comma is part of the sentence
 HEADER_WITHIN_LINES = 30
+SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 
 Record = tuple[str, Sequence[tuple[str, Any]]]  # its place, and each heading with its cell
 
@@ -30,16 +31,16 @@ def text_records(path: Path, text: str, wanted: Sequence[str]) -> Iterator[Recor
     key, is_table = wanted[0], path.suffix.lower() in (".csv", ".tsv")
     top = list(islice(lines_of(text), HEADER_WITHIN_LINES))
     headers = [(number, header) for number, line in enumerate(top, 1) if (header := _as_header(line, wanted))]
-    if headers:
-        number, (separator, headings) = headers[0]
-        titles = [line.strip() for line in top[: number - 1] if line.strip(f"{SEPARATORS} \n")]
-        # In a file of sentences, a lone "Text" far down is one of them.
-        if is_table or len(headings) > 1 or not titles:
-            for other, (_, rivals) in headers[1:]:
+    # A sentence such as "Text, please." also has the key as one of its cells.
+    certain = [(number, header) for number, header in headers if _is_surely_header(top, number, *header, wanted)]
+    if candidates := headers if is_table else certain:
+        number, (separator, headings) = candidates[0]
+        for other, (_, rivals) in certain:
+            if other > number:
                 _repeats_header(path, other, rivals, headings, key)
-            _pass_over(path, titles, separator, headings)
-            yield from _records(path, _split(path, text, number, separator, len(headings)), separator, headings, key)
-            return
+        pass_over_titles(path, _titles_above(top, number), separator, headings)
+        yield from _records(path, _split(path, text, number, separator, len(headings)), separator, headings, key)
+        return
     if is_table:
         first = next((line.strip() for line in top if line.strip()), None)
         raise BossDataError(
@@ -54,11 +55,33 @@ def text_records(path: Path, text: str, wanted: Sequence[str]) -> Iterator[Recor
         yield f"line {number}", [(key, line)]
 
 
+def _titles_above(top: Sequence[str], number: int) -> list[str]:
+    return [line.strip() for line in top[: number - 1] if line.strip(f"{SEPARATORS} \n")]
+
+
+def _is_surely_header(
+    top: Sequence[str], number: int, separator: str, headings: Sequence[str], wanted: Sequence[str]
+) -> bool:
+    if len(set(map(column_name, headings)).intersection(wanted)) > 1 or (separator == "\t" and len(headings) > 1):
+        return True
+    titles = _titles_above(top, number)
+    if any(line.rstrip().endswith(SENTENCE_ENDS) for line in (*titles, top[number - 1])):
+        return False
+    if len(headings) == 1:
+        return not titles
+    widths = [len(_cells_of(line, separator)) for line in top[number:] if line.strip()]
+    return 2 * widths.count(len(headings)) > len(widths)
+
+
+def _cells_of(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+
+
 def _as_header(line: str, wanted: Sequence[str]) -> tuple[str, list[str]] | None:
     """If a line names the first wanted column, return the separator that names most, and the headings."""
     best, found = (0, 0), None
     for separator in SEPARATORS:
-        headings = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+        headings = _cells_of(line, separator)
         names = set(map(column_name, headings))
         if wanted[0] in names and (score := (len(names.intersection(wanted)), len(headings))) > best:
             best, found = score, (separator, headings)
@@ -78,7 +101,7 @@ def _repeats_header(path: Path, number: int, cells: Sequence[str], headings: Seq
     return True
 
 
-def _pass_over(path: Path, titles: Sequence[str], separator: str, headings: Sequence[str]) -> None:
+def pass_over_titles(path: Path, titles: Sequence[str], separator: str, headings: Sequence[str]) -> None:
     for title in titles:
         if 1 < len(_trimmed(headings)) == sum(bool(cell.strip()) for cell in title.split(separator)):
             raise BossDataError(

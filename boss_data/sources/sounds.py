@@ -9,6 +9,7 @@ from pathlib import Path
 from boss_data.audio.reading import SUFFIXES
 from boss_data.errors import BossDataError, first_few
 from boss_data.sources.corpus import corpus_files
+from boss_data.sources.decoding import readable_name
 
 KINDS = ("cough", "throat_clearing", "laughter", "sneeze")
 VOCALSOUND, VOCALSOUND_LICENSE = "VocalSound", "cc-by-sa-4.0"
@@ -54,7 +55,7 @@ def find_sounds(folder: Path) -> list[Sound]:
                 name = f"{VOCALSOUND}/{named[0]}"
                 sounds.setdefault(name, Sound(name, own, path, True, _SEXES.get(named[1])))
         elif is_audio and kind:
-            name = "/".join(parts).encode(errors="backslashreplace").decode()
+            name = "/".join(map(readable_name, parts))
             sounds[name] = Sound(name, kind, path)
         elif is_audio or kind:
             strays[parts[-1] if kind else parts[0]] += 1

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,15 @@ import pyarrow as pa
 
 from boss_data.errors import BossDataError, first_few
 from boss_data.files import is_unicode
+from boss_data.sources import workbooks
+from boss_data.sources.decoding import text_of
 from boss_data.sources.separated import Record, column_name, lines_of, text_records
 
 MAX_BYTES, MAX_ROWS = 1_000_000_000, 1_000_000
-UNICODE_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-CHINESE_ENCODINGS = ["gb18030", "big5hkscs"]
 # What R, SQL, pandas and spreadsheets write for a blank.
 MISSING = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null", "none", r"\n"})
-OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".docx", ".doc", ".rtf", ".pdf", ".zip", ".gz")
+FORMULA_ERRORS = frozenset({"#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"})
+OTHER_FORMATS = (".xls", ".ods", ".numbers", ".docx", ".doc", ".rtf", ".pdf", ".zip", ".gz")
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,12 @@ def read_table(path: Path, key: str, others: Sequence[str], lists: Collection[st
         raise BossDataError(f"{path} is a folder; give a file." if path.is_dir() else f"There is no file {path}.")
     suffix, wanted = path.suffix.lower(), [key, *others]
     if suffix in OTHER_FORMATS:
-        raise BossDataError(f"{path} is a {suffix} file. Save it as CSV, TSV, JSONL, Parquet or plain text.")
+        raise BossDataError(f"{path} is a {suffix} file. Save it as XLSX, CSV, TSV, JSONL, Parquet or plain text.")
     if suffix in (".parquet", ".pq"):
         records = _parquet_records(path, wanted)
+    elif suffix in workbooks.SUFFIXES:
+        _refuse_if_too_large(path)
+        records = workbooks.workbook_records(path, key)
     elif suffix in (".jsonl", ".ndjson", ".json"):
         records = json_records(path)
     else:
@@ -76,6 +79,8 @@ def _wanted_cells(
         if isinstance(value, float):
             value = None if value != value else int(value) if value.is_integer() else value
         cells[name] = "" if value is None else str(value).replace("\r\n", "\n").strip().strip("\ufeff")
+        if cells[name] in FORMULA_ERRORS:
+            raise BossDataError(f'{place} has the spreadsheet error {cells[name]} in "{name}". Correct its formula.')
         if not is_unicode(cells[name]):
             raise BossDataError(f'{place} has half of a \\u escape pair in "{name}".')
     return {name: cell for name, cell in cells.items() if cell and (name == "id" or cell.lower() not in MISSING)}
@@ -85,28 +90,16 @@ def _too_many_rows(path: Path) -> BossDataError:
     return BossDataError(f"{path} has more than {MAX_ROWS:,} rows, which is the limit. Split it.")
 
 
-def decoded_text(path: Path) -> str:
+def _refuse_if_too_large(path: Path) -> None:
     if path.stat().st_size > MAX_BYTES:
         raise BossDataError(f"{path} is larger than {MAX_BYTES // 10**9} GB, which is the limit. Split it.")
-    if (text := text_of(path.read_bytes(), CHINESE_ENCODINGS)) is None:
-        raise BossDataError(f"{path} is not text in UTF-8, UTF-16, GB 18030 or Big5. Save it as UTF-8.")
+
+
+def decoded_text(path: Path) -> str:
+    _refuse_if_too_large(path)
+    if (text := text_of(path.read_bytes())) is None:
+        raise BossDataError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     return text
-
-
-def text_of(content: bytes, legacy_encodings: Sequence[str]) -> str | None:
-    import chardet
-
-    if content.isascii() and b"\0" not in content:
-        return content.decode()
-    # charset-normalizer takes short GBK files for Big5, which gives other, readable characters.
-    known = [*UNICODE_ENCODINGS, *legacy_encodings]
-    encoding = chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=known, no_match_encoding=None, compat_names=False
-    )
-    with suppress(UnicodeDecodeError):
-        if encoding["encoding"] and "\0" not in (text := content.decode(encoding["encoding"])):
-            return text
-    return None
 
 
 def _parquet_records(path: Path, wanted: Sequence[str]) -> Iterator[Record]:

@@ -33,6 +33,7 @@ class Setup:
     preset: str | None = None
     concurrency: int | None = None
     timeout: float | None = None
+    model_revision: str | None = None
 
 
 @dataclass(frozen=True)

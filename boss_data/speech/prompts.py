@@ -26,7 +26,7 @@ from boss_data.speech.voices import ADULT, CHILD, ELDERLY, Prompt, Voice
 SHORTEST_SECONDS, BEST_SECONDS, LONGEST_SECONDS = 1, 8, 30  # the outer two are vLLM-Omni's limits
 QUIETEST_DBFS = -50
 OTHER_LANGUAGE = "other"
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
 HEADINGS = {
     "file": ("file", "file_name", "filename", "path", "audio", "wav"),
     "transcript": ("transcript", "text", "transcription"),

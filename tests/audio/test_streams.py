@@ -14,7 +14,7 @@ from boss_data.errors import ItemFault
 
 
 def whole(path, rate, channel=None):
-    return np.concatenate(list(mixed([Track(path, channel)], rate)))
+    return np.concatenate(list(mixed([Track(path, channel)], rate, set())))
 
 
 @pytest.mark.parametrize("coding", ["ulaw", "pcm"])

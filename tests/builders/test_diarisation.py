@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 from collections import defaultdict
 
@@ -200,3 +201,30 @@ def test_what_cannot_be_built_is_refused_with_the_remedy(cli, tmp_path, monkeypa
     source = write_tree(tmp_path / "calls", {"a.rttm": rttm("a", (0, 1, "A")), "a.wav": 3})
     result = cli("build", "diarisation", "--source", source, *options)
     assert (result.exit_code, words in result.stderr) == (status, True), result.stderr
+
+
+def test_a_noscore_region_is_in_no_row_and_in_no_score(tmp_path):
+    reference = rttm("a", (0, 4, "A"), (12, 4, "B")) + "NOSCORE a 1 3 10 <NA> <NA> <NA> <NA> <NA>\n"
+    system = rttm("a", (0, 3.5, "x"), (5, 6, "y"), (13, 3, "z"))
+    source = write_tree(tmp_path / "source", {"a.rttm": reference, "a.wav": 20, "../system.rttm": system})
+    result = build(source, tmp_path / "set")
+    assert [(row["offset"], row["duration"]) for row in rows_of(result.folder)] == [(0, 3), (13, 7)]
+    assert result.manifest.qc.repairs["NOSCORE region, left out"] == {"a": 1}
+    assert {one.value for one in boss_data.score(result.folder, tmp_path / "system.rttm").results} == {0}
+
+
+def test_files_with_names_in_gbk_are_read_and_named(tmp_path):
+    source = write_tree(tmp_path / "source", {"a.rttm": rttm("周一例会录音", (0, 1, "A")), "a.wav": 2, "b.wav": 1})
+    try:
+        for old, new in (("a", "周一例会录音"), ("b", "没有标注的录音")):
+            (source / f"{old}.wav").rename(source / os.fsdecode(f"{new}.wav".encode("gbk")))
+    except OSError:
+        pytest.skip("needs a file system that takes any bytes as a name")
+    folder = build(source, tmp_path / "set").folder
+    assert [row["recording_id"] for row in rows_of(folder)] == ["周一例会录音"]
+    assert "没有标注的录音.wav" in card_of(folder)
+
+
+def test_a_language_is_stored_in_its_usual_letter_case(tmp_path):
+    source = write_tree(tmp_path / "source", {"a.rttm": rttm("a", (0, 1, "A")), "a.wav": 1})
+    assert rows_of(build(source, tmp_path / "set", language="ZH-hant-hk").folder)[0]["language"] == "zh-Hant-HK"

@@ -78,15 +78,16 @@ def test_a_pause_changes_no_characters_reading(texts, seed):
         assert "銀行" in item.columns["tokens"] or "位" in item.columns["text"]
 
 
-def test_a_texts_own_language_is_kept(texts, caplog):
-    table = texts("text,language\nIch mag Tee.,DE\nWho wrote 红楼梦,\n我想买 iPhone 15 Pro Max,")
+def test_a_language_is_taken_from_the_user_and_never_guessed(texts):
+    table = texts("text,language\nIch mag Tee.,DE\nIch mag Kaffee.,\nWho wrote 红楼梦,\n你食咗飯未呀？,")
     items = planned(Disfluency, texts=table, text_only=True, kind="repeats", strength=1)
-    assert [item.columns["language"] for item in items[::2]] == ["de", "en", "cmn"]
-    assert "Took 1 text for English" in caplog.text
+    assert [item.columns["language"] for item in items[::2]] == ["de", "und", "und", "und-Hani"]
+    assert len(items[-2].columns["tokens"]) > 2
+    assert {item.columns["language"] for item in planned(Disfluency, text_only=True, limit=1)} == {"cmn"}
 
 
 def test_english_is_as_in_the_talk(texts):
-    items = planned(Disfluency, texts=texts(ENGLISH, "t.txt"), text_only=True, strength=3)
+    items = planned(Disfluency, texts=texts(ENGLISH, "t.txt"), text_only=True, strength=3, language="en")
     by_config = {item.config: item.columns for item in items[:4]}
     assert by_config["false-starts-3"]["text"] == "Hello " * 4 + "there! " + "Today we're " * 4 + "going to talk."
     repeats = list(zip(by_config["repeats-3"]["tokens"], by_config["repeats-3"]["tags"], strict=True))
@@ -119,7 +120,7 @@ def test_text_alone_goes_through_every_command(texts, cli, tmp_path, datasets):
     assert cli("build", "disfluency", *words, "--out", "set").exit_code == 0
     [swapped] = datasets.load_dataset(str(tmp_path / "set"), "swap-was_going-was_like", split="test")
     control = {row["item_id"]: row["text"] for row in rows_of(tmp_path / "set") if row["config"] == "fluent"}
-    assert (swapped["text"], swapped["audio"], swapped["language"]) == ("And I was like, hey, it's cold.", None, "en")
+    assert (swapped["text"], swapped["audio"], swapped["language"]) == ("And I was like, hey, it's cold.", None, "und")
     assert control[swapped["item_id"]] == "And I was going, hey, it's cold."
     assert "Kokoro" not in card_of(tmp_path / "set")
     for command in (["verify"], ["qc"], ["export", "--to", "jsonl", "--out", "export"]):
@@ -144,8 +145,8 @@ def test_a_hesitation_is_drawn_out_and_whisper_only_measures(engine, texts, tmp_
     ("content", "options", "message"),
     [
         ("Hello there.", {}, "only Mandarin is spoken. Add --text-only"),
-        ("¿Qué tal estás?", {"text_only": True}, "Say what it is with --language"),
-        ("私は学生です。", {"text_only": True}, "Say what it is with --language"),
+        ("Ich mag Tee.", {"text_only": True}, "interjections depend on that. Add --language"),
+        ("你食咗飯未呀？", {"text_only": True}, "interjections depend on that. Add --language"),
         ("Hola amigo.", {"text_only": True, "language": "es"}, "no interjections for es"),
         ("私は学生です。", {"text_only": True, "language": "ja"}, "has no spaces"),
         ("今仔日天氣真好。", {"text_only": True, "language": "nan"}, "has no spaces"),

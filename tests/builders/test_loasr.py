@@ -250,7 +250,7 @@ def test_a_source_that_has_lost_its_clips_does_not_replace_the_dataset(tmp_path)
     source = write_locale(tmp_path / "ta", {"train": [1, 2], "test": [3]})
     build(source, tmp_path / "set")
     next(source.glob("clips/*_3.mp3")).unlink()
-    with pytest.raises(boss_data.BossDataError, match="Restore the source"):
+    with pytest.raises(boss_data.BossDataError, match="this build would drop"):
         build(source, tmp_path / "set")
     assert boss_data.verify(tmp_path / "set").manifest.rows == 3
     assert build(source, tmp_path / "set", replace=True).manifest.rows == 2

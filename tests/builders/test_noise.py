@@ -175,3 +175,10 @@ def test_a_condition_has_one_name_which_can_be_typed(name, spellings):
 def test_a_wrong_option_is_explained(base, options, message):
     with pytest.raises(BossDataError, match=message):
         boss_data.build("noise", from_=base, dry_run=True, **options)
+
+
+def test_a_dc_offset_in_the_base_does_not_count_as_speech():
+    speech = hum(level=0.012)
+    noisy, columns = damage.damaged(speech + np.float32(0.01), 16_000, [damage.Noise(10)], seed=0)
+    assert 10 * np.log10(speech.var() / (noisy - speech).var()) == pytest.approx(10, abs=0.05)
+    assert columns["snr_db"] == pytest.approx(10, abs=0.05)

@@ -7,6 +7,7 @@ import wave
 from pathlib import Path
 
 import pytest
+import write_command_reference
 
 from boss_data.builders import BUILDERS
 
@@ -103,3 +104,15 @@ def test_the_prompt_goes_on_after_a_mistake(sample):
     assert done.returncode == 0
     assert "oops" in done.stderr
     assert "24000" in done.stdout
+
+
+def test_every_option_that_takes_one_value_is_refused_when_given_twice(cli):
+    tried = set()
+    for context in write_command_reference.commands():
+        words = context.command_path.split()[1:]
+        for option in context.command.params:
+            if option.param_type_name == "option" and not option.is_flag and not option.multiple:
+                result = cli(*words, option.opts[0], "1", f"{option.opts[0]}=2")
+                assert (result.exit_code, f"{option.opts[0]} takes one value" in result.stderr) == (2, True), words
+                tried.add(option.opts[0])
+    assert tried >= {"--from", "--from-config", "--recipe", "--query", "--to"}

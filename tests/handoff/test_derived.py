@@ -73,10 +73,10 @@ def test_the_alignment_is_the_best_of_all_subsequences(tagged, predicted):
     assert kept_by_tag([word for word, _ in tagged], [tag for _, tag in tagged], list(predicted)) == best
 
 
-@pytest.mark.parametrize("text", ["So the cat sat down.", "我们明天去公园。"])
-def test_removal_is_scored_by_word_and_by_tag(texts, tmp_path, text):
+@pytest.mark.parametrize(("text", "language"), [("So the cat sat down.", "en"), ("我们明天去公园。", "cmn")])
+def test_removal_is_scored_by_word_and_by_tag(texts, tmp_path, text, language):
     options = {"texts": texts(f"text,answers\n{text},yes"), "text_only": True, "strength": 4, "out": tmp_path / "set"}
-    rows = rows_of(folder := boss_data.build("disfluency", **options).folder)
+    rows = rows_of(folder := boss_data.build("disfluency", language=language, **options).folder)
 
     def scored(predict, field="prediction", by="all"):
         found = figures(folder, tmp_path, [{"id": row["id"], field: predict(row)} for row in rows], by)

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import soundfile
 import yaml
+from support.meetings import write_tree
 from support.plans import rows_of
 
 import boss_data
 from boss_data import BossDataError
-from boss_data.handoff.export import televal
+from boss_data.handoff.export import kaldi, televal
 
 ANSWERED = {"key", "audio", "query"}
 # What TELEVAL's templates and judges read.
@@ -184,3 +185,51 @@ def test_an_export_overwrites_nothing_and_a_failed_one_leaves_nothing(sets, tmp_
     with pytest.raises(BossDataError, match="has changed"):
         boss_data.export(copy, "jsonl", tmp_path / "new")
     assert list(tmp_path.iterdir()) == [copy]
+
+
+@pytest.fixture
+def awkward(tmp_path):
+    """A recording named NA, with a silent row."""
+    lines = (
+        "@Begin\n@Languages:\teng\n@Media:\tNA, audio\n*A:\thi . \x150_1000\x15\n*B:\tbye . \x158000_9000\x15\n@End\n"
+    )
+    source = write_tree(tmp_path / "source", {"NA.cha": lines, "NA.wav": 9})
+    return boss_data.build(
+        "diarisation", source=source, corpus="chat", window=3, out=tmp_path / "set", workers=1
+    ).folder
+
+
+def test_a_kaldi_export_keeps_the_rules_of_validate_data_dir(awkward, tmp_path):
+    done = boss_data.export(awkward, "kaldi", tmp_path / "export")
+    tables = {
+        path.name: [line.split() for line in path.read_text().splitlines()]
+        for path in done.folder.glob("*/*")
+        if path.is_file()
+    }
+    keys = {name: [row[0] for row in table] for name, table in tables.items()}
+    assert all(own == sorted(set(own)) for own in keys.values())
+    assert tables["utt2spk"] == sorted(tables["utt2spk"], key=lambda row: row[::-1])
+    assert [[one, speaker] for speaker, *own in tables["spk2utt"] for one in own] == tables["utt2spk"]
+    assert keys["utt2spk"] == keys["text"] == keys["segments"]
+    assert sorted({row[1] for row in tables["segments"]}) == keys["wav.scp"] == keys["reco2dur"]
+    assert all(float(end) > float(start) for _, _, start, end in tables["segments"])
+    assert "in which nobody speaks" in " ".join(done.notes)
+    assert not {"<s>", "</s>", "#0"} & set(kaldi._words("<s> item #0 </s>\x07").split())
+
+
+def test_pyannote_reads_a_recording_named_na_and_its_output_is_scored(awkward, tmp_path):
+    from pyannote.database.util import load_rttm, load_uem
+
+    out = boss_data.export(awkward, "pyannote", tmp_path / "export").folder
+    [uri] = (out / "default-test.lst").read_text().split()
+    assert list(load_rttm(out / "default-test.rttm")) == list(load_uem(out / "default-test.uem")) == [uri]
+    assert (out / "audio" / f"{uri}.flac").is_file()
+    assert {one.value for one in boss_data.score(awkward, out / "default-test.rttm").results} == {0}
+
+
+def test_lhotses_supervisions_have_the_speakers_gender(exported):
+    import lhotse
+
+    out, rows = exported("esd-zh", "lhotse")
+    genders = {one.id: one.gender for one in lhotse.load_manifest(next(out.glob("*/supervisions.jsonl.gz")))}
+    assert genders == {id: row["speaker_sex"] for id, row in rows.items()}

@@ -1,6 +1,7 @@
 """The real client, against a stand-in for the Hub."""
 
 import io
+import itertools
 import json
 import shutil
 import subprocess
@@ -8,13 +9,17 @@ import sys
 
 import pyarrow.parquet as pq
 import pytest
+import yaml
+from support.faults import InThisProcess
+from support.hums import Hums
 from support.meetings import rttm, write_tree
 from support.plans import rows_of
 
 import boss_data
 from boss_data import BossDataError
-from boss_data.handoff import release
-from boss_data.manifests.manifest import read_manifest
+from boss_data.handoff import release, upload
+from boss_data.manifests.manifest import Input, read_manifest
+from boss_data.pipeline import filling
 
 ID = "lab/set"
 ADDRESS = f"hf://datasets/{ID}"
@@ -226,3 +231,44 @@ def test_a_refusal_in_the_middle_of_a_query_is_in_plain_words(hub, calls):
     hub.before = fail(99, 401, "GET", ".parquet")
     with pytest.raises(BossDataError, match=r"^The Hub does not know.*HF_TOKEN\.$"):
         boss_data.sql(ADDRESS, "FROM samples")
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_a_card_that_the_hub_refuses_stops_everything_and_its_reason_is_shown(hub, calls, cli, options):
+    hub.card_fault = lambda card: "language must be lower case" if "language:" in card else None
+    result = cli("publish", calls, ID, *options)
+    assert (result.exit_code, "language must be lower case" in result.stderr) == (1, True)
+    assert "connection" not in result.stderr
+    assert (hub.repositories, hub.uploads) == ({}, [])
+
+
+def listed_shards(files):
+    configs = yaml.safe_load(files["README.md"].decode().split("---\n")[1])["configs"]
+    return {path for config in configs for split in config["data_files"] for path in split["path"]}
+
+
+@pytest.mark.parametrize("commits_before_failing", range(1, 8))
+def test_many_files_go_in_small_commits_each_of_which_shows_one_whole_version(
+    hub, tmp_path, monkeypatch, commits_before_failing
+):
+    monkeypatch.setattr(upload, "FILES_A_COMMIT", 2)
+    monkeypatch.setattr(filling, "JobWorkers", InThisProcess)
+    monkeypatch.setattr(Hums, "inputs", lambda _: [Input(role="hums", name="hums", sha256="0")])
+    versions = [boss_data.build(Hums(out=tmp_path / text, configs=list("abc"), text=text)).folder for text in "xy"]
+    statuses = iter([*[None] * commits_before_failing, 403])
+    hub.before = lambda _, path: next(statuses, None) if "/commit/" in path else None
+    for folder in versions:
+        try:
+            boss_data.publish(folder, ID)
+        except BossDataError:
+            boss_data.publish(folder, ID)
+    assert next(statuses, "all used") == "all used"
+    history = list(hub.repositories[ID].commits.values())
+    assert {name for name in history[-1] if "/" in name} == shards_of(versions[1]).keys()
+    for before, files in itertools.pairwise(history):
+        assert len({name for name, _ in before.items() ^ files.items()}) <= 2
+        if "manifest.json" in files:
+            assert listed_shards(files) == {shard["path"] for shard in json.loads(files["manifest.json"])["shards"]}
+            assert listed_shards(files) <= files.keys()
+        else:
+            assert files["README.md"] == upload.PLACEHOLDER_CARD.content

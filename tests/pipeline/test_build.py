@@ -46,7 +46,7 @@ def test_a_dry_run_writes_nothing(tmp_path):
     ("builder", "message"),
     [
         (Hums(configs=("low",)), "has configs that this build lacks: high"),
-        (Hums(count=1, faults={"high-0": "silent"}), "has configs that this build lacks: high"),
+        (Hums(faults={f"high-{number}": "silent" for number in range(3)}), "has configs that this build lacks: high"),
         (Hums(limit=1), "holds a full dataset"),
         (Drones(), "holds a hums dataset"),
     ],
@@ -72,7 +72,10 @@ def test_an_edited_card_is_not_overwritten_unasked(built):
     [
         (Hums(seed=1, faults={"high-2": "disk"}), "The disk is full at somewhere"),
         (Hums(seed=1, faults={"high-2": "killed"}), "A worker ended with status -9"),
-        (Hums(count=1, faults={"low-0": "silent", "high-0": "silent"}), "Every row was rejected"),
+        (
+            Hums(faults={f"{config}-{number}": "silent" for config in ("low", "high") for number in range(3)}),
+            "Every row was rejected",
+        ),
         (Hums(configs=("low", "high", "LOW")), "repeated: LOW-0"),
         (Hums(count=0), "nothing to build"),
     ],

@@ -74,7 +74,8 @@ def scene(request, tmp_path, monkeypatch):
         builder = Beeps(out=out, count=2, workers=1)
     else:
         boss_data.build(Loasr(out=original, source=write_locale(tmp_path / "ta", {"train": [0, 1], "test": [7]})))
-        builder = Loasr(out=out, source=write_locale(tmp_path / "ta", {"train": range(3), "test": [8]}), workers=1)
+        source = write_locale(tmp_path / "ta", {"train": range(3), "test": [8]})
+        builder = Loasr(out=out, source=source, workers=1, replace=True)
     new = contents(boss_data.build(builder, out=tmp_path / "unbroken").folder)
     (made := Scene(builder, tmp_path / "cache", original, contents(original), new)).reset()
     return made

@@ -62,7 +62,7 @@ def reword(path):
 )
 def test_a_change_redoes_its_own_part_alone(build, source, change):
     change(source, build(workers=1).folder)
-    again = build(workers=1)
+    again = build(workers=1, replace=True)
     assert again.reused == 6
     assert contents(again.folder) == contents(build("fresh", workers=1).folder)
     assert len(list(again.folder.glob(".boss-data/parts/*"))) == 4

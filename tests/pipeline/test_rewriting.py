@@ -176,3 +176,21 @@ def test_a_build_rewrites_only_what_it_lacks_and_keeps_the_server_to_its_manifes
     for file in filter(lambda path: path.is_file(), result.folder.rglob("*")):
         secrets = [KEY] if file.name == "manifest.json" else [KEY, "127.0.0.1", "/models/private"]
         assert not [secret for secret in secrets if secret.encode() in file.read_bytes()]
+
+
+def test_a_reply_may_be_a_list_of_parts(server):
+    parts = [
+        {"type": "thinking", "thinking": "..."},
+        *({"type": "text", "text": text} for text in ("俺买了", "仨苹果。")),
+    ]
+    server.script = [completion(parts)]
+    assert chat.ChatServer(server.address, "chat").ask([{"role": "user", "content": TEXT}]).text == WORDING
+
+
+def test_the_rewriter_has_its_own_time_limit(server, texts):
+    server.usual = lambda _: "stall"
+    options = {"rewriter": server.address, "rewriter_model": "slow", "rewriter_timeout": 0.05, "dialect": "henan"}
+    builder = DialectAqa(texts=texts(f"text,answers\n{TEXT},好"), device="cpu", **options)
+    assert "rewriter_timeout" not in builder.recipe_options()
+    with pytest.raises(BossDataError, match="did not answer in time"):
+        builder.prepare()

@@ -133,7 +133,7 @@ REFUSED = {
     "surrogate.jsonl": ('{"text": "\\ud83d"}', "half of a"),
     "fake.parquet": (CSV, "cannot be read as Parquet"),
     "other.parquet": (parquet(sentence=["你好"]), 'no column "text", only sentence'),
-    "sheet.xlsx": (b"PK", "Save it as CSV"),
+    "sheet.xlsx": (b"PK", "cannot be read as an Excel workbook"),
     "binary.txt": (bytes(range(256)) * 9 + b"\xff", "is not text"),
 }
 
@@ -149,3 +149,38 @@ def test_the_limits_are_kept(read, monkeypatch):
     assert len(read("two.txt", "一\n二\n\n")) == 2
     with pytest.raises(BossDataError, match="more than 2 rows"):
         read("three.txt", "一\n二\n三\n")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "encoding"),
+    [
+        ("It’s cold", "cp1252"),
+        ("müssen", "cp1252"),
+        ("Wir müssen gehen.", "cp1252"),
+        ("你吃饭了吗", "gbk"),
+        ("你吃飯了嗎", "big5"),
+        ("Сегодня холодно", "cp1251"),
+        ("今日は寒いですね。", "cp932"),
+        ("오늘 날씨가 좋네요", "cp949"),
+    ],
+)
+def test_a_short_csv_from_excel_reads_as_it_was_typed(read, sentence, encoding):
+    assert read("excel.csv", f"text\r\n{sentence}\r\n".encode(encoding)) == [{"text": sentence}]
+
+
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize("sentence", ["Text, please.", "Text, please", "Call; text; write!", "text，好吗？"])
+def test_a_sentence_that_has_the_word_text_is_not_a_header(read, sentence, place):
+    lines = ["One.", "Two.", "Well, yes.", "No, thanks."]
+    lines.insert(place, sentence)
+    expected = [{"text": line} for line in lines]
+    assert read("lines.txt", "\n".join(lines)) == expected
+    assert read("lines.tsv", "\n".join(["text", *lines])) == expected
+
+
+@pytest.mark.parametrize("header", ["text, notes", "text,source/url", "My list\ntext,notes"])
+def test_a_txt_file_with_a_header_and_rows_to_match_is_a_table(read, header):
+    assert read("t.txt", f"{header}\nWe went out, first\nDogs ran, second") == [
+        {"text": "We went out"},
+        {"text": "Dogs ran"},
+    ]

@@ -55,6 +55,7 @@ class Hub(ThreadingHTTPServer):
         self.repositories, self.objects, self.uploads, self.served = {}, {}, [], 0
         # Called with each request's method and path. A status that it gives is the answer, and 0 hangs up.
         self.before = self.after = lambda method, path: None
+        self.card_fault = lambda card: None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def create(self, id, *, private=False, **files):
@@ -96,6 +97,8 @@ class Handler(BaseHTTPRequestHandler):
             hub.uploads.append(sha256(body))
             return 200, b"", {}
         if path == "/api/validate-yaml":
+            if reason := hub.card_fault(json.loads(body)["content"]):
+                return 400, {"errors": [{"message": reason}], "warnings": []}, {}
             return 200, {"errors": [], "warnings": []}, {}
         found = re.fullmatch(r"(?:/api)?/datasets/([^/]+/[^/]+?)(?:\.git)?(?:/([\w-]+)/([^/]+)/?(.*))?", path)
         repository = found and hub.repositories.get(found[1])

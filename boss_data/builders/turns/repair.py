@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from boss_data.sources.diarisation.records import SECOND, Recording, Span, Turn, joined
+from boss_data.sources.diarisation.records import SECOND, Recording, Span, Turn, joined, outside
 
 ROUNDING = SECOND // 1_000  # times are mostly written to the millisecond, so an excess below it is no repair
 
@@ -23,7 +23,8 @@ def repair(recording: Recording, length: int) -> None:
 
     stated = [(0, length)] if recording.regions is None else joined(recording.regions)
     repairs["annotated region past the audio, shortened"] += sum(end > length + ROUNDING for _, end in stated)
-    recording.regions = joined((max(start, 0), min(end, length)) for start, end in stated)
+    recording.regions = outside(((max(start, 0), min(end, length)) for start, end in stated), recording.unscored)
+    repairs["NOSCORE region, left out"] += len(joined(recording.unscored))
     starts = [start for start, _ in recording.regions]
     for turn in recording.turns:
         if turn.start < -ROUNDING or turn.end > length + ROUNDING:

@@ -15,7 +15,7 @@ from boss_data.files import files_under
 from boss_data.manifests.targets import Segment
 from boss_data.qc.sets.talk import stretches
 from boss_data.sources.diarisation.listing import File
-from boss_data.sources.diarisation.records import SECOND, Turn, joined
+from boss_data.sources.diarisation.records import SECOND, Span, Turn, extent, joined
 from boss_data.sources.diarisation.rttm import is_rttm, read_rttm
 
 TRANSITIONS = HOLD, SWITCH, INTERRUPTION, BACKCHANNEL = ("hold", "switch", "interruption", "backchannel")
@@ -81,6 +81,17 @@ def fitted(recordings: Sequence[Sequence[Turn]]) -> TurnTaking:
     return TurnTaking(recordings=len(recordings), follows=follows, seconds=seconds_of, **shares)
 
 
+def _between(turns: Sequence[Turn], holes: Sequence[Span]) -> set[tuple[Turn, ...]]:
+    """Cut a recording at its NOSCORE regions, which are not known to be pauses."""
+    if not holes:
+        return {tuple(sorted(turns))}
+    parts = set()
+    for start, end in extent(turns, without=holes):
+        within = (turn for turn in turns if turn.start < end and turn.end > start)
+        parts.add(tuple(sorted(Turn(max(turn.start, start), min(turn.end, end), turn.speaker) for turn in within)))
+    return parts - {()}
+
+
 def fit_to(place: Path) -> tuple[TurnTaking, str]:
     """Fit an RTTM file, or all that a folder has, and give their hash too."""
     if not place.exists():
@@ -96,7 +107,8 @@ def fit_to(place: Path) -> tuple[TurnTaking, str]:
         except ItemFault as fault:
             raise BossDataError(f"--fit {place}: {fault.reason}") from None
         # Corpora repeat a recording's lines in files for a split and for all.
-        recordings |= {tuple(sorted(turns)) for turns in found.entries.values()}
+        for id, turns in found.entries.items():
+            recordings |= _between(turns, found.unscored.get(id, []))
     model = fitted(ordered := sorted(recordings))
     if sum(counts := list(model.totals().values())) < FEWEST_TRANSITIONS or not any(counts[1:]):
         raise BossDataError(f"--fit needs {FEWEST_TRANSITIONS} turns with a change of speaker, and {place} has fewer.")

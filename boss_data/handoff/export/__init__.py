@@ -1,7 +1,5 @@
 """Write a dataset as another tool reads it. Each format is a module with `unsuited` and `write`."""
 
-import shutil
-import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -11,7 +9,7 @@ from pathlib import Path
 from boss_data.errors import BossDataError, UsageError, unknown
 from boss_data.handoff.caveats import caveats
 from boss_data.handoff.dataset import Dataset
-from boss_data.handoff.export.destination import Destination, Part
+from boss_data.handoff.export.destination import Destination, Part, staged
 from boss_data.manifests.manifest import Shard
 from boss_data.manifests.rows import Row
 from boss_data.manifests.schema import RULE_DRIVEN
@@ -48,16 +46,11 @@ def export(dataset: Dataset, to: str, out: Path, configs: Sequence[str], splits:
             yield row
 
     parts = (Part(*place, rows(list(own))) for place, own in groupby(shards, lambda shard: (shard.config, shard.split)))
-    # Out of sight until it is whole, so that no evaluator scores half a set.
-    destination = Destination(out.with_name(f".{out.name}-{uuid.uuid4().hex[:8]}.partial"), out, dataset)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    try:
+    with staged(out) as staging:
+        destination = Destination(staging, out, dataset)
         notes = [*formats[to].write(parts, destination), *caveats(dataset.manifest, rule_driven)]
         terms = dataset.manifest.terms
         may = "allow" if terms.shareable else "are not known to allow"
         notes.append(f'Its terms, "{terms.license}", {may} sharing.')
         destination.write(ABOUT, [f"{dataset.manifest.builder}, exported by boss-data as {to}.", *notes])
-        destination.staging.replace(out)
-    finally:
-        shutil.rmtree(destination.staging, ignore_errors=True)
     return Export(out, sum(shard.rows for shard in shards), notes)

@@ -2,16 +2,21 @@
 
 import gzip
 import json
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from boss_data.audio import codec
 from boss_data.audio.resampling import resampled
+from boss_data.errors import BossDataError
 from boss_data.files import file_safe, naming
 from boss_data.handoff.dataset import Dataset
+from boss_data.interrupts import deferring_interrupts
 from boss_data.manifests.rows import Row
 
 ABSOLUTE_PATHS = "Its lists hold absolute paths. To move it, export again."
@@ -66,6 +71,30 @@ class Destination:
 
     def wav(self, part: Part, audio: Mapping[str, Any], rate: int | None = None) -> str:
         return str(self.final / self.audio(part, audio, as_wav(audio, rate)))
+
+
+@contextmanager
+def staged(out: Path) -> Iterator[Path]:
+    """Give a folder that becomes `out` once it is whole, so that no evaluator scores half a set.
+
+    A killed export cannot remove it. So it is not hidden, and the next export to the same place takes it over.
+    """
+    staging = out.with_name(f"{out.name}.boss-data-unfinished")
+    staging.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(staging / "lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BossDataError(f"Another export is writing to {out}. Wait for it, or choose another --out.") from None
+    try:
+        shutil.rmtree(staging / "files", ignore_errors=True)
+        yield staging / "files"
+        (staging / "files").replace(out)
+    finally:
+        with deferring_interrupts():
+            shutil.rmtree(staging / "files", ignore_errors=True)
+            lock.release()
+            shutil.rmtree(staging, ignore_errors=True)
 
 
 def as_wav(audio: Mapping[str, Any], rate: int | None = None) -> bytes:

@@ -9,6 +9,7 @@ import soundfile
 from boss_data.audio import codec
 from boss_data.handoff.export.destination import ABSOLUTE_PATHS, Destination, Part, as_wav, only_single_turns
 from boss_data.handoff.recordings import speaker_of
+from boss_data.interrupts import deferring_interrupts
 from boss_data.manifests.rows import Row
 
 unsuited = only_single_turns
@@ -25,10 +26,9 @@ def write(parts: Iterable[Part], destination: Destination) -> list[str]:
             for row in part.rows:
                 # Decoders disagree about an MP3's length.
                 wav = None if codec.suffix_of(row["audio"]["bytes"]) == "flac" else as_wav(row["audio"])
-                info, path = (
-                    soundfile.info(io.BytesIO(wav or row["audio"]["bytes"])),
-                    destination.audio(part, row["audio"], wav),
-                )
+                with deferring_interrupts():
+                    info = soundfile.info(io.BytesIO(wav or row["audio"]["bytes"]))
+                path = destination.audio(part, row["audio"], wav)
                 recording = {
                     "id": row["id"],
                     "sources": [{"type": "file", "channels": [0], "source": str(destination.final / path)}],
@@ -58,4 +58,5 @@ def _supervisions(row: Row) -> Iterator[dict[str, Any]]:
             "text": one["text"],
             "language": row["language"],
             "speaker": speaker_of(row, one["speaker"]),
+            "gender": row.get("gender") or row.get("speaker_sex"),
         }

@@ -9,10 +9,9 @@ import soundfile
 import yaml
 
 from boss_data.audio import codec
-from boss_data.files import file_safe
 from boss_data.handoff.dataset import Dataset
 from boss_data.handoff.export.destination import Destination, Part
-from boss_data.handoff.recordings import Reassembled, by_recording, rttm_lines
+from boss_data.handoff.recordings import Reassembled, by_recording, rttm_lines, uri_of
 from boss_data.manifests.rows import Row
 from boss_data.sources.diarisation.records import SECOND
 
@@ -37,7 +36,7 @@ def write(parts: Iterable[Part], destination: Destination) -> list[str]:
             destination.lines(files["annotated"]) as add_region,
         ):
             for name, rows in by_recording(chain([first], part.rows)):
-                add_name(name := file_safe(name))
+                add_name(name := uri_of(name))
                 recording = _join(rows, destination.place(f"audio/{name}.flac"))
                 for line in rttm_lines(name, recording.turns):
                     add_turn(line)

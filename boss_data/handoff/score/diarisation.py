@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from boss_data.errors import BossDataError
-from boss_data.handoff.recordings import Reassembled, by_recording, name_of, turns_of
+from boss_data.handoff.recordings import Reassembled, by_recording, name_of, turns_of, uri_of
 from boss_data.handoff.score.predictions import TEXT
 from boss_data.handoff.score.recognition import SEGMENTATION, WER, word_errors
 from boss_data.handoff.score.results import Scoring, Tally
@@ -24,7 +24,7 @@ Errors = Mapping[str, float]  # seconds, under pyannote's names
 
 
 def names_of(row: Row) -> Sequence[str]:
-    return [row["id"], name_of(row), row["recording_id"]]
+    return [row["id"], name_of(row), uri_of(name_of(row)), row["recording_id"]]
 
 
 def score(rows: Sequence[Row], scoring: Scoring) -> None:
@@ -46,7 +46,7 @@ def _by_recording(rows: Sequence[Row], scoring: Scoring) -> list[tuple[Row, Erro
         recording = Reassembled()
         for row in own:
             recording.add(row)
-        heard = _turns([name, row["recording_id"]], scoring)
+        heard = _turns([uri_of(name), name, row["recording_id"]], scoring)
         errors.append((row, _errors(recording.turns, heard, recording.regions, scoring)))
     return errors
 

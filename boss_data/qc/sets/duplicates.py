@@ -1,7 +1,7 @@
 """Rows of one config that hold the same recording."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -68,11 +68,13 @@ def leaks(groups: Sequence[Sequence[Copy]]) -> dict[str, str]:
     return reasons
 
 
-def findings(config: str, groups: Sequence[Sequence[Copy]], is_whole: bool) -> Iterator[Finding]:
+def findings(
+    config: str, groups: Sequence[Sequence[Copy]], leaked: Collection[str], is_whole: bool
+) -> Iterator[Finding]:
+    """`leaked` has the ids of the train rows that were rejected."""
     if not is_whole:
         message = "So many rows of a split sound alike that only the nearest were compared. Others may be duplicates."
         yield Finding(check="alike audio", config=config, message=message)
-    leaked = leaks(groups)
     if leaked:
         message = (
             f"Rejected {counted(len(leaked), 'train row')} with audio that an evaluation split has too: "

@@ -13,7 +13,9 @@ RATE, FRAME, HOP, TOP_HERTZ = 4_000, 128, 64, 1_850
 MOMENTS, BANDS = 17, 17
 BITS = (MOMENTS - 1) * (BANDS - 1)
 BYTES = BITS // 8
-FRAMES_AT_ONCE = 4_096
+FRAMES_AT_ONCE, EDGE_FRAMES = 4_096, 4
+# Of a frame, at about -80 dBFS. Silent rows are alike without being one recording, so their fingerprint is all zeros.
+SILENT_POWER = 3e-5
 
 # The index: each table sorts the fingerprints by a few of their bits, and only neighbours there are compared.
 TABLES, KEY_BITS, NEIGHBOURS = 48, 24, 8
@@ -30,9 +32,22 @@ _BANDS = np.equal.outer(np.searchsorted(_EDGES, _BINS.repeat(2), "right") - 1, n
 _SPREADS = np.linspace(-1.7, 1.7, MOMENTS)
 
 
-def fingerprint(samples: np.ndarray, sample_rate: int) -> bytes:
+def band_powers(samples: np.ndarray, sample_rate: int, hop: int = HOP) -> np.ndarray:
+    """Give the power in each band, with a row for each frame."""
+    samples = resampled(samples, sample_rate, RATE)
+    padded = np.zeros(len(samples) + 2 * FRAME, np.float32)
+    padded[FRAME:-FRAME] = samples
+    frames = sliding_window_view(padded, FRAME)[::hop]
+    blocks = (frames[start : start + FRAMES_AT_ONCE] for start in range(0, len(frames), FRAMES_AT_ONCE))
+    return np.concatenate([np.square(block.copy() @ _BASIS) @ _BANDS for block in blocks])
+
+
+def fingerprint_of(powers: np.ndarray) -> bytes:
     """Say, for a grid of times and bands, whether the spectrum's slope rises or falls from one time to the next."""
-    powers = _band_powers(resampled(samples, sample_rate, RATE)).astype(np.float64)
+    # The first and last frames hold the edges of any DC offset.
+    if powers[EDGE_FRAMES:-EDGE_FRAMES].sum(axis=1).max(initial=0) < SILENT_POWER:
+        return bytes(BYTES)
+    powers = powers.astype(np.float64)
     # The grid hangs on the centre and spread of the sound's energy, which added silence does not move.
     weights, frames = powers.sum(axis=1) + 1e-20, np.arange(len(powers))
     centre = frames @ weights / weights.sum()
@@ -49,9 +64,10 @@ def alike_pairs(fingerprints: bytes | bytearray) -> Iterator[tuple[int, int]]:
     words, found = prints.view(np.uint64), np.empty(0, np.int64)
     # Neighbours in a table share its key, and among those the most alike lie together.
     by_content = np.lexsort(words.T)
+    by_content = by_content[words[by_content].any(axis=1)]
     sorted_prints = prints[by_content]
     for table in range(TABLES):
-        keys: np.ndarray = np.zeros(len(prints), np.uint32)
+        keys: np.ndarray = np.zeros(len(by_content), np.uint32)
         for bit in np.random.default_rng(table).choice(BITS, KEY_BITS, replace=False):
             keys = keys << 1 | sorted_prints[:, bit // 8] >> np.uint8(bit % 8) & 1
         by_key = np.argsort(keys, kind="stable")
@@ -81,11 +97,3 @@ def same_recording(one: tuple[np.ndarray, int], other: tuple[np.ndarray, int]) -
 
 def _bits_apart(words: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.asarray(np.bitwise_count(words[one] ^ words[other]).sum(axis=1))
-
-
-def _band_powers(samples: np.ndarray) -> np.ndarray:
-    padded = np.zeros(len(samples) + 2 * FRAME, np.float32)
-    padded[FRAME:-FRAME] = samples
-    frames = sliding_window_view(padded, FRAME)[::HOP]
-    blocks = (frames[start : start + FRAMES_AT_ONCE] for start in range(0, len(frames), FRAMES_AT_ONCE))
-    return np.concatenate([np.square(block.copy() @ _BASIS) @ _BANDS for block in blocks])

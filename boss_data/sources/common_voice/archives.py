@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -21,6 +22,7 @@ from boss_data.files import naming
 
 SUFFIXES = (".tar.gz", ".tgz", ".tar")
 CLIPS = "clips"
+FIRST_FILES = 20
 BLOCK_BYTES, MOST_TABLE_BYTES, MOST_CLIP_BYTES = 1 << 20, 8 * 10**9, 10**8
 
 Folder = tuple[str, ...]  # within an archive
@@ -50,10 +52,15 @@ class Archive:
     other_names: list[str] = field(default_factory=list)
     _spool: TemporaryDirectory[str] | None = None
 
-    def first_folder(self) -> Folder:
-        """Tell whose archive it is without reading it all."""
+    def first_files(self) -> list[tuple[Folder, str]]:
+        """Give the folders and names of its first few files, without reading it all."""
+        found: list[tuple[Folder, str]] = []
         with self._files() as files:
-            return next((folder[:-1] if folder[-1:] == (CLIPS,) else folder for folder, _, _ in files), ())
+            for folder, name, _ in islice(files, FIRST_FILES):
+                found.append((folder, name))
+                if name.endswith((".tsv", ".mp3")):  # a table may have gigabytes, and either tells enough
+                    break
+        return found
 
     def scan(self, tables: Container[str], *, time_clips: bool) -> None:
         """Set these tables aside."""

@@ -27,7 +27,9 @@ DEEPEST, SAMPLED_ROWS = 3, 20
 _CODE = r"[a-z]{2,3}(?:-[A-Za-z0-9]{2,10})*"
 _CODE_IN_NAME = re.compile(f"^common_voice_({_CODE})_")
 _RELEASE = re.compile(r"cv-corpus-([0-9]+(?:\.[0-9]+)?(?:-delta|-singleword)?)")
-_SPONTANEOUS = re.compile(r"ss-corpus-.*\.tsv|sps-corpus-.*")
+_SPONTANEOUS = re.compile(r"ss-corpus-.*\.tsv|sps-corpus-.*|spontaneous-speech-.*\.mp3")
+# The Mozilla Data Collective names an archive after its language, and not after its locale.
+_OF_THE_COLLECTIVE = re.compile(r"common.voice.scripted.speech", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -105,10 +107,13 @@ def find_locales(source: Path, is_wanted: Callable[[str], bool], *, time_clips: 
                 if len(places) == 1 or is_wanted(place.folder.name) or not re.fullmatch(_CODE, place.folder.name):
                     raise
                 others.append(place.folder.name)
-        # Reading an archive takes minutes, so one whose name and first file agree on another locale is passed over.
+        elif len(places) > 1 and any(map(_SPONTANEOUS.fullmatch, _first_names(place))):
+            log.info("Skipped %s, which is Spontaneous Speech.", place.path.name)
+        # Reading an archive takes minutes, so one whose first files are of another locale is skipped.
         elif len(places) > 1 and (code := _code_of(place)) and not is_wanted(code):
             others.append(code)
         else:
+            _refuse_spontaneous(place.path, _first_names(place))
             place.scan((*CLIP_TABLES, *DURATIONS), time_clips=time_clips)
             _refuse_spontaneous(place.path, place.other_names)
             tables = place.tables.items()
@@ -146,9 +151,18 @@ def _places(path: Path, depth: int) -> Iterator[Locale | Archive]:
 
 
 def _code_of(archive: Archive) -> str | None:
-    folder = archive.first_folder()
-    is_named = folder and re.search(rf"(^|[-_]){re.escape(folder[-1])}([-_.]|$)", archive.path.name)
-    return folder[-1] if is_named and re.fullmatch(_CODE, folder[-1]) else None
+    """Give the locale of its first files, if its name shows that it holds only one. A user's own may hold several."""
+    for folder, name in archive.first_files():
+        in_name = _CODE_IN_NAME.match(name)
+        code = in_name[1] if in_name else next((part for part in reversed(folder) if part != CLIPS), "")
+        is_named = re.search(rf"(^|[-_]){re.escape(code)}[-_.]", archive.path.name)
+        if re.fullmatch(_CODE, code) and (is_named or _OF_THE_COLLECTIVE.search(archive.path.name)):
+            return code
+    return None
+
+
+def _first_names(archive: Archive) -> list[str]:
+    return [part for folder, name in archive.first_files() for part in (*folder, name)]
 
 
 def _refuse_spontaneous(place: Path, names: list[str]) -> None:

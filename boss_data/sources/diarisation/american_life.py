@@ -34,7 +34,10 @@ ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "jr", "sr", "vs", "u.s", "a.m", 
 
 
 def read(listing: Listing, mic: str) -> Iterator[Recording]:
-    files = sorted(listing.ending("transcripts-aligned.json"), key=lambda file: SPLITS.index(listing.split_of(file)))
+    files = listing.ending("transcripts-aligned.json")
+    for file in files:
+        file.is_of_a_split = True
+    files.sort(key=lambda file: SPLITS.index(listing.split_of(file)))
     audio = AudioByName(listing, (), _episode_of)
     for file, split in zip(files, map(listing.split_of, files), strict=True):
         for id, utterances in _episodes(file):

@@ -10,7 +10,8 @@ from boss_data.sources.diarisation import alimeeting, american_life, ami, dihard
 from boss_data.sources.diarisation.listing import SPLITS, Listing
 from boss_data.sources.diarisation.records import Recording
 
-RTTM, MIX, NEAR, FAR = "rttm", "mix", "near", "far"
+RTTM, CHAT = "rttm", "chat"
+MIX, NEAR, FAR = "mix", "near", "far"
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,11 @@ class Corpus:
 
 
 def _rttm(listing: Listing, mic: str) -> Iterator[Recording]:
-    return rttm_folder.read(
-        listing, Recording("", "", listing.folder.name, UNKNOWN), None if mic == MIX else int(mic) - 1
-    )
+    return rttm_folder.read(listing, Recording("", "", listing.name, UNKNOWN), None if mic == MIX else int(mic) - 1)
 
 
 def _calls(corpus: str, listing: Listing, mic: str) -> Iterator[Recording]:
-    forms = [talkbank.read(listing, corpus), ldc_calls.read(listing, corpus)]
+    forms = [talkbank.read_calls(listing, corpus), ldc_calls.read(listing, corpus)]
     if corpus == "CALLHOME" and listing.ending("fullref.rttm"):
         blank = Recording("", "", "CALLHOME (NIST SRE 2000)", ldc_calls.LICENSE, domain="telephone call")
         forms.append(rttm_folder.read(listing, blank, is_read=lambda file: file.name == "fullref.rttm"))
@@ -51,6 +50,12 @@ def _telephone(corpus: str, more: str = "") -> Corpus:
 
 CORPORA = {
     RTTM: Corpus("RTTM", _rttm, "a folder of audio with .rttm files, and optionally .uem files."),
+    CHAT: Corpus(
+        "CHAT",
+        lambda listing, _: talkbank.read_any(listing),
+        "a folder of .cha files with time marks, and their media.",
+        limits=["Only the transcribed part of a recording is used."],
+    ),
     "ami": Corpus(
         "AMI",
         ami.read,

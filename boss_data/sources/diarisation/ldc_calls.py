@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from boss_data.audio.streams import Track
-from boss_data.errors import ItemFault
+from boss_data.errors import BossDataError, ItemFault
 from boss_data.sources.diarisation.listing import SPLITS, File, Listing
 from boss_data.sources.diarisation.pairing import AudioByName
 from boss_data.sources.diarisation.records import SOURCE_CHECK, Recording, Turn, extent, moment
@@ -23,6 +23,7 @@ _UNSPOKEN = re.compile(r"\{[^{}]*\}|\[+[^\[\]]*\]+|<\??[^\W\d_]*[ _]")
 
 
 def read(listing: Listing, corpus: str) -> Iterator[Recording]:
+    _refuse_re_release(listing)
     files = {file.place.stem.lower(): file for file in listing.annotations if _NAME.fullmatch(file.name)}
     audio = AudioByName(listing, files)
     splits = {id: listing.split_of(file) for id, file in files.items()}
@@ -44,6 +45,17 @@ def read(listing: Listing, corpus: str) -> Iterator[Recording]:
                     recording.turns.append(Turn.saying(start, end, speaker, said))
             recording.tracks = [Track(audio.one_of(id).path)]
         yield recording
+
+
+def _refuse_re_release(listing: Listing) -> None:
+    """We know its folders from its README, but not the columns of its transcripts or of its table of splits."""
+    for file in listing.annotations:
+        if file.name.lower() == "calldata.tbl" or (file.suffix == ".tsv" and "transcripts" in file.place.parts):
+            raise BossDataError(
+                f"{file.place} belongs to one of the LDC's re-releases of CALLHOME, such as LDC2026S02, with FLAC "
+                "audio and TSV transcripts. boss-data cannot read those yet. Use the first edition or TalkBank's "
+                "copy, or convert the transcripts to RTTM and use --corpus rttm."
+            )
 
 
 def _lines(file: File, encoding: str) -> Iterator[tuple[int, int, str, str]]:

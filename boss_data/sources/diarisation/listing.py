@@ -14,8 +14,8 @@ from boss_data.audio.streams import SUFFIXES
 from boss_data.errors import BossDataError, ItemFault
 from boss_data.manifests.manifest import TRAIN
 from boss_data.sources.corpus import corpus_files
+from boss_data.sources.decoding import WINDOWS_ENCODINGS, readable_name, text_of
 from boss_data.sources.diarisation.records import SOURCE_CHECK
-from boss_data.sources.tables import text_of
 
 VALIDATION, TEST = "validation", "test"
 SPLITS = (TRAIN, VALIDATION, TEST)
@@ -34,6 +34,7 @@ class File:
     path: Path
     member: str | None = None  # of the zip at `path`
     sha256: str | None = None  # once it has been read
+    is_of_a_split: bool = False  # named after a split, like train.rttm, and not after one recording
 
     @property
     def name(self) -> str:
@@ -45,8 +46,12 @@ class File:
 
     @property
     def split(self) -> str | None:
-        """Go by the nearest name that holds just one split's: the file's own, or a folder's."""
-        return next(filter(None, map(split_named, reversed(self.place.parts))), None)
+        """Go by the nearest name that is only a split's, or else holds one. A recording's own says nothing."""
+        *folders, name = self.place.parts
+        names = [*folders, name] if self.is_of_a_split else [one for one in folders if one != name.partition(".")[0]]
+        names.reverse()  # the nearest name counts first
+        names.sort(key=lambda one: not names_only_a_split(one))
+        return next(filter(None, map(split_named, names)), None)
 
     @contextmanager
     def opened(self) -> Iterator[IO[bytes]]:
@@ -66,8 +71,8 @@ class File:
         return content
 
     def text(self, *encodings: str) -> str:
-        """`encodings` are those that the corpus is known to use, beside Unicode's."""
-        if (text := text_of(self.content(), encodings)) is None:
+        """`encodings` are those that the corpus is known to use, beside Unicode's. A user's file may have any."""
+        if (text := text_of(self.content(), encodings or WINDOWS_ENCODINGS)) is None:
             raise ItemFault(SOURCE_CHECK, f"{self.place} is not text in a known encoding. Save it as UTF-8.")
         return text
 
@@ -84,7 +89,7 @@ class Listing:
     def of(cls, folder: Path, needed: str) -> "Listing":
         listing, paths = cls(folder.resolve()), corpus_files(folder, needed)
         for path in paths:
-            file = File(PurePosixPath(path.relative_to(folder.absolute())), path)
+            file = File(PurePosixPath(*map(readable_name, path.relative_to(folder.absolute()).parts)), path)
             if file.suffix in SUFFIXES:
                 listing.audio.append(file)
             elif path.is_file():
@@ -107,14 +112,24 @@ class Listing:
     def ending(self, *endings: str) -> list[File]:
         return [file for file in self.annotations if file.name.lower().endswith(endings)]
 
-    def split_of(self, file: File) -> str:
-        """The source's own name is the last resort, for it may be anything."""
-        return file.split or split_named(self.folder.name) or TEST
+    @property
+    def name(self) -> str:
+        return readable_name(self.folder.name)
+
+    def split_of(self, file: File, recording: str = "") -> str:
+        """A word in the name of the recording or of the source is the last resort, for those may be anything."""
+        by_name = split_named(file.name) or split_named(recording) or split_named(self.name)
+        return file.split or _SPLIT_NAMED.get(self.name.lower()) or by_name or TEST
 
 
 def split_named(name: str) -> str | None:
     named = {_SPLIT_NAMED.get(word) for word in re.split(r"[\W_]", name.lower())} - {None}
     return named.pop() if len(named) == 1 else None
+
+
+def names_only_a_split(file_name: str) -> bool:
+    """Tell train.rttm and ami.train.rttm from staff_training.rttm."""
+    return any(part in _SPLIT_NAMED for part in file_name.lower().split("."))
 
 
 @contextmanager

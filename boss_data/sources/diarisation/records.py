@@ -1,6 +1,7 @@
 """What every diarisation corpus is read into. Times are whole microseconds, so that they add up exactly."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -49,6 +50,7 @@ class Recording:
     tracks: Sequence[Track] = ()
     turns: list[Turn] = field(default_factory=list)
     regions: Sequence[Span] | None = None  # that are annotated. None for all of it.
+    unscored: Sequence[Span] = ()  # within those, and left out all the same
     lost_words: list[int] = field(default_factory=list)  # moments near which words were said that no turn holds
     repairs: Counter[str] = field(default_factory=Counter)
     columns: dict[str, object] = field(default_factory=dict)  # that only its corpus has
@@ -89,13 +91,20 @@ def joined(spans: Iterable[Span], across: int = 0) -> list[Span]:
 
 def extent(turns: Iterable[Turn | Span], without: Iterable[Span] = ()) -> list[Span]:
     """Give the regions of a partly transcribed recording: from its first turn to its last, less some holes."""
-    regions = []
-    for start, end in joined((turn[:2] for turn in turns), across=2 * LONGEST_SECONDS * SECOND):
-        for hole_start, hole_end in joined(without):
-            regions.append((start, min(hole_start, end)))
-            start = max(start, hole_end)
-        regions.append((start, end))
-    return joined(regions)
+    return outside(joined((turn[:2] for turn in turns), across=2 * LONGEST_SECONDS * SECOND), without)
+
+
+def outside(regions: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
+    """Give what is left of some regions without the holes."""
+    holes, left = joined(holes), []
+    for start, end in regions:
+        place = bisect_right(holes, start, key=lambda hole: hole[1])
+        while place < len(holes) and holes[place][0] < end:
+            left.append((start, holes[place][0]))
+            start = holes[place][1]
+            place += 1
+        left.append((start, end))
+    return joined(left)
 
 
 def timed_words(tokens: Iterable[tuple[int | None, int | None, str]], start: int, end: int) -> list[Words]:

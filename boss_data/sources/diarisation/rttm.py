@@ -15,9 +15,12 @@ from boss_data.sources.diarisation.records import SOURCE_CHECK, Span, Turn, mome
 Entry = TypeVar("Entry")
 
 OTHER_TYPES = frozenset({
-    "SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH", "FILLER", "EDIT", "IP", "SU", "CB",
+    "SEGMENT", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH", "FILLER", "EDIT", "IP", "SU", "CB",
     "A/P", "SPKR-INFO",
 })  # fmt: skip
+TIMED_TYPES = ("SPEAKER", "NOSCORE")
+# Its only words are a few names, which are too little to tell more encodings apart.
+NAME_ENCODINGS = ("cp1252", "gb18030")
 UNUSED = frozenset({"<NA>", "NA", "N/A", "-", "NAN", "NULL"})
 LONGEST_LINE, SNIFFED_BYTES = 2_000, 4_096
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -28,6 +31,7 @@ class ByRecording(Generic[Entry]):
     file: File
     entries: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
     channels: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # of each turn
+    unscored: dict[str, list[Span]] = field(default_factory=lambda: defaultdict(list))  # by NOSCORE lines
     faults: dict[str, ItemFault] = field(default_factory=dict)
 
     def refuse(self, id: str, number: int, problem: str) -> None:
@@ -43,18 +47,21 @@ def is_rttm(file: File) -> bool:
         top = stream.read(SNIFFED_BYTES).replace(b"\0", b"")
     lines = [line for line in top.splitlines() if line.strip() and not line.startswith((b";;", b"#"))]
     # Most lines, so that a note that quotes one is not taken for it.
-    return 2 * sum(bool(re.match(rb"(?i)\W*(SPEAKER|SPKR-INFO)\W.*<NA>", line)) for line in lines) > len(lines)
+    return 2 * sum(bool(re.match(rb"(?i)\W*(SPEAKER|SPKR-INFO|NOSCORE)\W.*<NA>", line)) for line in lines) > len(lines)
 
 
 def read_rttm(file: File) -> ByRecording[Turn]:
     found, broken, scored = ByRecording[Turn](file), [], set[str]()
     numbered = defaultdict[str, dict[int, int]](dict)
     for number, fields in _lines(file):
-        if (kind := fields[0].upper()) in OTHER_TYPES or (kind != "SPEAKER" and not _has_data(fields)):
+        if (kind := fields[0].upper()) in OTHER_TYPES or (kind not in TIMED_TYPES and not _has_data(fields)):
             continue
         # An id may hold spaces, so the times are found by what follows them: two fields that are no numbers.
         at = "".join("9" if _NUMBER.fullmatch(one) else "a" for one in fields).find("99aa", 3)
         start, length = map(_moment, fields[at : at + 2]) if at > 0 else (None, None)
+        if kind == "NOSCORE" and start is not None and length is not None:
+            found.unscored[" ".join(fields[1 : at - 1])].append((start, start + length))
+            continue
         name, is_scored = fields[at + 4 :], False
         for _ in ("lookahead", "confidence"):
             is_confidence = bool(name and _NUMBER.fullmatch(name[-1]) and not name[-1].isdecimal())
@@ -72,7 +79,7 @@ def read_rttm(file: File) -> ByRecording[Turn]:
         _settle_numbers(found, id, lines, scored)
     for number, fields in broken:
         ids = [id for count in range(2, len(fields) + 1) if (id := " ".join(fields[1:count])) in found.entries]
-        if not ids and (fields[0].upper() != "SPEAKER" or len(fields) < 2):
+        if not ids and (fields[0].upper() not in TIMED_TYPES or len(fields) < 2):
             raise BossDataError(f'Line {number} of {file.place} is not RTTM: "{" ".join(fields)[:60]}".')
         found.refuse(ids[-1] if ids else fields[1], number, "does not have an onset, a duration and one speaker")
     return found
@@ -105,7 +112,7 @@ def read_uem(file: File) -> ByRecording[Span]:
 
 
 def _lines(file: File) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(unicodedata.normalize("NFC", file.text("cp1252")).splitlines(), 1):
+    for number, line in enumerate(unicodedata.normalize("NFC", file.text(*NAME_ENCODINGS)).splitlines(), 1):
         if (line := line.replace("\ufeff", "").strip()).lstrip('"').startswith((";;", "#")):
             continue
         if len(line) > LONGEST_LINE:

@@ -9,10 +9,10 @@ from functools import partial
 from boss_data.audio.streams import Track
 from boss_data.errors import BossDataError, ItemFault
 from boss_data.manifests.manifest import TRAIN
-from boss_data.sources.diarisation.listing import SPLITS, File, Listing
+from boss_data.sources.diarisation.listing import SPLITS, File, Listing, names_only_a_split
 from boss_data.sources.diarisation.pairing import AudioByName, loose
-from boss_data.sources.diarisation.records import SOURCE_CHECK, Recording
-from boss_data.sources.diarisation.rttm import ByRecording, Entry, is_rttm, read_rttm, read_uem
+from boss_data.sources.diarisation.records import SOURCE_CHECK, Recording, Span
+from boss_data.sources.diarisation.rttm import NAME_ENCODINGS, ByRecording, Entry, is_rttm, read_rttm, read_uem
 
 Sources = list[ByRecording[Entry]]
 
@@ -23,17 +23,22 @@ def read(
     """`blank` has what is true of every recording."""
     files = list(filter(is_read, listing.annotations))
     try:
-        rttms = _by_id([read_rttm(file) for file in files if is_rttm(file)])
+        rttm_sources = [read_rttm(file) for file in files if is_rttm(file)]
+        rttms = _by_id(rttm_sources)
         uem_files = [file for file in files if file.suffix == ".uem" or file.name == "uem"]
         uems = _by_id(list(map(read_uem, uem_files)))
         listed = _listed(listing)
     except ItemFault as fault:
         raise BossDataError(fault.reason) from None
+    unscored: dict[str, list[tuple[File, Span]]] = defaultdict(list)
+    for source in rttm_sources:
+        for id, spans in source.unscored.items():
+            unscored[id] += [(source.file, span) for span in spans]
     audio, places = AudioByName(listing, rttms), []
     for id, sources in rttms.items():
         named = {source.file.split for source in sources if source.file.split} or listed[loose(id)]
         by_audio = {file.split for file in audio.files.get(id, ()) if file.split}
-        splits = named or (by_audio if len(by_audio) == 1 else {listing.split_of(sources[0].file)})
+        splits = named or (by_audio if len(by_audio) == 1 else {listing.split_of(sources[0].file, id)})
         # Where two splits use one id, each has only the files that are its own or nobody's.
         places += [(SPLITS.index(split), id, partial(_fits, split if len(splits) > 1 else None)) for split in splits]
     evaluated = defaultdict(list)
@@ -55,6 +60,7 @@ def read(
                     turn for turn, side in zip(recording.turns, sides, strict=True) if side == str(channel + 1)
                 ]
                 recording.repairs["turn of another channel, left out"] += len(sides) - len(recording.turns)
+            recording.unscored = [span for source_file, span in unscored[id] if fits(source_file)]
             if own := [source for source in uems.get(id, ()) if fits(source.file)]:
                 recording.regions = _agreed(id, own)
             elif uem_files:
@@ -65,16 +71,27 @@ def read(
 def _by_id(sources: Sources[Entry]) -> dict[str, Sources[Entry]]:
     found = defaultdict(list)
     for source in sources:
+        source.file.is_of_a_split = not _is_of_one_recording(source)
         for id in source.entries:
             found[id].append(source)
     return dict(found)
 
 
+def _is_of_one_recording(source: ByRecording[Entry]) -> bool:
+    if len(source.entries) != 1:
+        return False
+    [id] = source.entries
+    is_named_after_it = loose(id) in (loose(source.file.place.stem), loose(source.file.name.partition(".")[0]))
+    return is_named_after_it or (source.file.split is not None and not names_only_a_split(source.file.name))
+
+
 def _listed(listing: Listing) -> dict[str, set[str]]:
     splits = defaultdict(set)
-    for file, split in ((file, file.split) for file in listing.ending(".lst") if file.split):
-        for line in file.text("cp1252").splitlines():
-            splits[loose(line.strip().rpartition("/")[2])].add(split)
+    for file in listing.ending(".lst"):
+        file.is_of_a_split = True
+        if split := file.split:
+            for line in file.text(*NAME_ENCODINGS).splitlines():
+                splits[loose(line.strip().rpartition("/")[2])].add(split)
     return splits
 
 

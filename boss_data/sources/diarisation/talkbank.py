@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from boss_data.audio.streams import Track
-from boss_data.errors import ItemFault
+from boss_data.errors import BossDataError, ItemFault
+from boss_data.manifests.terms import UNKNOWN
 from boss_data.sources.diarisation.listing import SPLITS, File, Listing
 from boss_data.sources.diarisation.pairing import AudioByName
 from boss_data.sources.diarisation.records import SOURCE_CHECK, Recording, Span, Turn, Words, extent, joined
@@ -21,18 +22,43 @@ _UNSPOKEN = re.compile(r"\[[^\[\]]*\]|\([\d.:]+\)|&[={}*]\S*|(?<![^\s<])0\S*|∙
 _UNKNOWN_WORDS = re.compile(r"\b(?:xxx|yyy|www|xx)\b")
 
 
-def read(listing: Listing, corpus: str) -> Iterator[Recording]:
+def read_any(listing: Listing) -> Iterator[Recording]:
+    """Read CHAT files of any corpus, and claim neither a licence nor a domain for them."""
+    return _read(listing, listing.ending(".cha"), lambda _: True, Recording("", "", listing.name, UNKNOWN))
+
+
+def read_calls(listing: Listing, corpus: str) -> Iterator[Recording]:
     files = [file for file in listing.ending(".cha") if _may_be_in(corpus, file)]
+    for file in files:
+        _refuse_other_corpus(listing, file, corpus)
+    blank = Recording("", "", f"{corpus} (TalkBank)", LICENSE, domain="telephone call")
+    return _read(listing, files, partial(_may_be_in, corpus), blank)
+
+
+def _refuse_other_corpus(listing: Listing, file: File, corpus: str) -> None:
+    """An @ID line names its corpus. A language's folder there, or none, is no sign of another corpus."""
+    named = re.search(rb"(?m)^@ID:[^|\r\n]*\|([^|\r\n]+)\|", file.content())
+    name = named[1].decode(errors="replace").strip() if named else corpus
+    if corpus.lower() not in f"{name} {listing.name} {file.place}".lower() and not _LANGUAGE_FOLDER.fullmatch(name):
+        raise BossDataError(
+            f'{file.place} is from the corpus "{name[:60]}", so it cannot get the name and licence of {corpus}. '
+            "Use --corpus chat, and give its licence with --license."
+        )
+
+
+def _read(
+    listing: Listing, files: list[File], is_ours: Callable[[File], bool], blank: Recording
+) -> Iterator[Recording]:
     files.sort(key=lambda file: SPLITS.index(listing.split_of(file)))
     media, rivals = {file: _media_name(file) for file in files}, defaultdict(list)
     for file, name in media.items():
         rivals[name].append(file)
-    audio = AudioByName(listing, rivals, lambda file: file.place.stem if _may_be_in(corpus, file) else None)
+    audio = AudioByName(listing, rivals, lambda file: file.place.stem if is_ours(file) else None)
     for file in files:
         # Files are named by bare numbers, which each language uses again.
         folder = _language_folder(listing, file) or (file.place.parent.name if len(rivals[media[file]]) > 1 else None)
         id, split = "-".join(filter(None, (folder, file.place.stem))), listing.split_of(file)
-        with Recording(id, split, f"{corpus} (TalkBank)", LICENSE, domain="telephone call").reading() as recording:
+        with Recording(id, split, blank.source, blank.license, domain=blank.domain).reading() as recording:
             _transcribe(recording, file)
             recording.tracks = [
                 Track(audio.one_of(media[file], partial(_may_be_of, listing, file, rivals[media[file]])).path)

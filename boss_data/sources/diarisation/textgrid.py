@@ -18,7 +18,7 @@ def read_intervals(file: File) -> Iterator[tuple[str, int, int, str]]:
     """Yield each labelled interval's tier, start, end and label. They may overlap, and need not tile their tier."""
     from praatio.utilities import errors, textgrid_io
 
-    text = "\n".join([*file.text("gb18030").strip().splitlines(), ""])  # praatio drops a last line that is not ended
+    text = "\n".join([*file.text().strip().splitlines(), ""])  # praatio drops a last line that is not ended
     try:
         tiers = textgrid_io.parseTextgridStr(text, includeEmptyIntervals=True)["tiers"]
     except (errors.PraatioException, ValueError, LookupError, AttributeError, RecursionError):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from typing import Any, ClassVar, Self
 
 from boss_data.audio.reading import decode_file
@@ -30,7 +31,9 @@ REFUSAL_CHECK = "refused"
 
 @dataclass(frozen=True)
 class Server(Engine):
-    takes: ClassVar[Collection[str]] = ("model", "model_license", "speaks", "url", "preset", "concurrency", "timeout")
+    takes: ClassVar[Collection[str]] = (
+        "model", "model_license", "model_revision", "speaks", "url", "preset", "concurrency", "timeout",
+    )  # fmt: skip
     checks: ClassVar[Sequence[str]] = (*Engine.checks, REFUSAL_CHECK)
     has_outages: ClassVar[bool] = True
     max_workers: ClassVar[int] = 1
@@ -59,7 +62,7 @@ class Server(Engine):
         return SpeechModel(
             engine="server",
             name=name,
-            revision=None,
+            revision=self.setup.model_revision,
             sha256=hashlib.sha256(name.encode()).hexdigest(),  # a server does not show its weights
             license=self.setup.model_license or ("apache-2.0" if is_makers else UNKNOWN),
             device="server",
@@ -86,9 +89,9 @@ class Server(Engine):
         return super().voice_named(name) if self.preset else Voice(name.strip())
 
     def setting(self) -> object:
-        # A name on the Hub is one model wherever it is served. "tts" may be another on each server.
-        is_on_hub = "/" in self.model_name and without_folders(self.model_name) == self.model_name
-        where, preset = None if is_on_hub else self.address, self.preset and self.preset.name
+        # Two servers may have different weights under one name, so only the user can say that they are the same.
+        where = ("revision", self.setup.model_revision) if self.setup.model_revision else self.address
+        preset = self.preset and self.preset.name
         return REQUEST_VERSION, where, self.model_name, preset, self.setup.seed, self.sample_rate
 
     def script(self, line: Line) -> Script:
@@ -127,8 +130,14 @@ class Server(Engine):
         )
 
     def _answer(self, client: Client, script: Script) -> Speech | ItemFault | None:
+        # Given a seed, vLLM-Omni does not try a failed generation again, and the same seed would fail the same way.
+        seeds = count(script.seed)
+
         def ask(one: Script) -> Speech | ItemFault:
-            return client.ask(self._body(one), partial(self._speech, client))
+            def body() -> dict[str, Any]:
+                return self._body(one, next(seeds))
+
+            return client.ask(body(), partial(self._speech, client), another_body=body)
 
         if client.stopped.is_set():
             return None
@@ -144,15 +153,16 @@ class Server(Engine):
         except (BadRequest, KeepsFailing):
             return ItemFault(REFUSAL_CHECK, "The server fails on this text, and says others in the same voice.")
 
-    def _body(self, script: Script) -> dict[str, Any]:
+    def _body(self, script: Script, seed: int) -> dict[str, Any]:
         if self.preset:
-            own = {**self.preset.fields(script), "seed": script.seed}
+            own = {**self.preset.fields(script), "seed": seed}
         else:  # only what OpenAI defines, which is all that any server can be trusted to read
             own = {"input": script.words, "voice": script.line.voice.name}
         # Of the formats, only WAV says how long it should be.
         return {"model": self.model_name, "response_format": "wav", **own}
 
     def _speech(self, client: Client, content: bytes, headers: Mapping[str, str]) -> Speech | ItemFault:
+        # vLLM-Omni 0.30 does not send this header, which its later docs describe. The cut-off check needs none.
         if headers.get("X-Audio-Truncated", "").lower() in ("true", "1"):
             return ItemFault("cut-off", "The server says that it stopped before the end of the text.")
         try:

@@ -105,7 +105,7 @@ def test_a_rating_outlasts_the_command(folder, stop):
 
 
 def test_a_rebuild_under_a_review_is_called_that(folder, url):
-    boss_data.build(Hums(out=folder, seed=1, workers=1))
+    boss_data.build(Hums(out=folder, seed=1, workers=1, replace=True))
     assert b"built again" in ask(url, "turn?listener=one")[1]
 
 

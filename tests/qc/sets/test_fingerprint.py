@@ -11,7 +11,11 @@ import boss_data
 from boss_data.audio import codec
 from boss_data.audio.resampling import resampled
 from boss_data.qc.sets import fingerprint as prints
-from boss_data.qc.sets.fingerprint import BYTES, alike_pairs, fingerprint, same_recording
+from boss_data.qc.sets.fingerprint import BYTES, alike_pairs, band_powers, fingerprint_of, same_recording
+
+
+def fingerprint(samples, rate):
+    return fingerprint_of(band_powers(samples, rate))
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 import pytest
 from support.common_voice import RELEASE, pack, write_locale
+from support.meetings import write_tree
 from support.plans import planned
 
 from boss_data.builders import Loasr
@@ -95,3 +96,24 @@ def test_a_broken_download_is_refused(release, tmp_path, damage):
     archive.write_bytes(damage(archive.read_bytes()))
     with pytest.raises(BossDataError, match="cut short or damaged"):
         configs(source=archive)
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_archives_named_by_the_data_collective_are_told_by_their_first_files(release, tmp_path, monkeypatch, backwards):
+    for code, language in (("ta", "tamil"), ("te", "telugu"), ("pa-IN", "punjabi")):
+        archive = tmp_path / "downloads" / f"common-voice-scripted-speech-27-0-{language}-19469962.tar.gz"
+        pack(release / code, archive, f"cv-corpus-27.0-2026-09-10/{code}", backwards=backwards)
+    other = write_tree(tmp_path / "sps", {"audios/spontaneous-speech-ta-1.mp3": b"", "ss-corpus-ta.tsv": ""})
+    pack(other, tmp_path / "downloads" / "common-voice-spontaneous-speech-4-0-tamil-1.tar.gz", "sps-corpus-4.0-ta")
+    scanned, scan = [], Archive.scan
+    monkeypatch.setattr(
+        Archive, "scan", lambda self, *given, **named: scanned.append(self) or scan(self, *given, **named)
+    )
+    assert {item.config for item in planned(Loasr, source=tmp_path / "downloads", locale="ta")} == {"ta"}
+    assert [archive.path.name for archive in scanned] == ["common-voice-scripted-speech-27-0-tamil-19469962.tar.gz"]
+
+
+def test_a_users_own_archive_of_several_locales_is_read_whole(release, tmp_path):
+    pack(release, tmp_path / "mine.tar.gz", RELEASE)
+    pack(write_locale(tmp_path / ".fi", {"test": [1]}, locale="fi"), tmp_path / "fi.tar.gz", "fi")
+    assert {item.config for item in planned(Loasr, source=tmp_path, locale="te,fi")} == {"te", "fi"}

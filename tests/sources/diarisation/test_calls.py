@@ -6,6 +6,7 @@ import pytest
 from support.corpora import corpus
 from support.meetings import heard_from, read, regions, rttm, said, write_tree
 
+from boss_data.errors import BossDataError
 from boss_data.sources.diarisation.talkbank import spoken
 
 
@@ -16,7 +17,7 @@ def chat(body, language="eng"):
 
 def test_real_chat_files_have_each_main_tiers_bullets_and_no_others():
     folder = corpus("chat-talkbank-tests") / "good"
-    recordings = {one.id: one for one in read(folder, "callfriend")}
+    recordings = {one.id: one for one in read(folder, "chat")}
     assert len(recordings) == 13
     for id, recording in recordings.items():
         tiers = re.findall(r"^\*(\w+):\t(.*)", (folder / f"{id}.cha").read_text().replace("\n\t", " "), re.MULTILINE)
@@ -116,3 +117,21 @@ def test_speech_without_times_or_words_is_not_labelled_silence(tmp_path, name, c
 def test_a_broken_line_is_not_taken_for_a_wrapped_one(tmp_path, line):
     [call] = read(write_tree(tmp_path, {"en_4065.txt": f"1 2 A: a\n{line}", "en_4065.sph": 1}), "callhome")
     assert call.fault.reason.startswith("Line 2")
+
+
+def test_chat_files_of_another_corpus_do_not_get_callhomes_name_or_licence(tmp_path):
+    body = "@ID:\teng|{}|A|||||Adult|||\n*A:\thi . •0_1000•"
+    ours = write_tree(tmp_path / "ours", {"4065.cha": chat(body.format("CallHome")), "4065.mp3": 1})
+    assert [(one.source, one.license) for one in read(ours, "callhome")] == [("CALLHOME (TalkBank)", "cc-by-nc-sa-3.0")]
+    other = write_tree(tmp_path / "nursery", {"4065.cha": chat(body.format("Brown")), "4065.mp3": 1})
+    with pytest.raises(BossDataError, match=r'"Brown".*--corpus chat'):
+        read(other, "callhome")
+    [recording] = read(other, "chat")
+    assert (recording.source, recording.license, recording.domain) == ("nursery", "unknown", None)
+    assert said(recording) == [(0, 1, "A", "hi.")]
+
+
+def test_the_ldcs_re_release_is_named(tmp_path):
+    files = {"data/flac/ja_0696.flac": 1, "data/transcripts/updated/ja_0696.tsv": "", "docs/calldata.tbl": ""}
+    with pytest.raises(BossDataError, match="LDC2026S02"):
+        read(write_tree(tmp_path, files), "callhome")

@@ -171,3 +171,29 @@ def test_a_broken_line_is_charged_to_the_id_that_it_holds(tmp_path, line):
 def test_a_number_that_may_be_a_confidence_or_a_names_end_is_not_guessed(tmp_path):
     lines = "".join(f"SPEAKER a 1 {at} 1 <NA> <NA> A {at} <NA>\n" for at in (10, 50))
     assert "may be a confidence" in faults(tmp_path, {"a.rttm": lines, "a.wav": 1})["a"]
+
+
+@pytest.mark.parametrize(
+    ("rttm_name", "others", "source", "split"),
+    [
+        ("test/staff_training.rttm", {}, "corpus", "test"),
+        ("test/staff_training/staff_training.rttm", {}, "corpus", "test"),
+        ("test/staff_training/mix.rttm", {}, "corpus", "test"),
+        ("staff_training.rttm", {}, "test", "test"),
+        ("staff_training.rttm", {"dev.lst": "staff_training"}, "corpus", "validation"),
+        ("dev/notes_on_training.rttm", {}, "corpus", "validation"),
+        ("staff_training.rttm", {}, "corpus", "train"),
+        ("eval_2020/train.rttm", {}, "corpus", "train"),
+    ],
+)
+def test_a_recordings_own_name_decides_its_split_only_if_nothing_else_does(tmp_path, rttm_name, others, source, split):
+    files = {rttm_name: rttm("staff_training", (0, 1, "A")), "staff_training.wav": 1, **others}
+    assert [one.split for one in read(write_tree(tmp_path / source, files))] == [split]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Hélène", "cp1252"), ("Frédéric", "cp1252"), ("Noël", "cp1252"), ("王小明", "gbk")]
+)
+def test_a_short_file_keeps_its_speakers_names(tmp_path, name, encoding):
+    files = {"a.rttm": rttm("a", (0, 1, name), (1, 1, "B")).encode(encoding), "a.wav": 2}
+    assert read(write_tree(tmp_path, files))[0].turns[0].speaker == name

@@ -197,3 +197,19 @@ def test_speak_tries_a_server(server, cli, tmp_path):
     assert cli("speak", TEXT, "--dialect", "sichuanese", "--out", "a.wav", *words).exit_code == 0
     assert (server.asked[0]["voice"], server.asked[0]["dialect"]) == ("eric", "sichuanese")
     assert (tmp_path / "a.wav").stat().st_size > 32_000
+
+
+def test_two_servers_share_clips_only_if_the_user_says_that_they_have_the_same_weights():
+    def key(port, revision=None):
+        engine = Server.choose(Setup(url=f"http://127.0.0.1:{port}", model="lab/tts", model_revision=revision))
+        return engine.script(Line(TEXT, "mandarin", Voice("alloy"))).key
+
+    assert key(1, "v1") == key(2, "v1")
+    assert len({key(1), key(2), key(1, "v1"), key(1, "v2")}) == 4
+
+
+def test_a_failed_generation_is_tried_with_another_seed_and_a_busy_server_with_the_same(server, say):
+    server.faults = [503, 500, 500]
+    say(TEXT, model=QWEN, voice=Voice("vivian"))
+    first, *others = (body["seed"] for body in server.asked)
+    assert others == [first, first + 1, first + 2]

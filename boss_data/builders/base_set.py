@@ -1,15 +1,14 @@
 """The built dataset that another is derived from."""
 
 import hashlib
-import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
+from boss_data.builders.old_provenance import recovered_provenance
 from boss_data.errors import BossDataError, UsageError, first_few, unknown
-from boss_data.manifests.card import as_text, bullets_under
+from boss_data.manifests.card import as_text
 from boss_data.manifests.folder import DatasetFolder
-from boss_data.manifests.manifest import BASE_ROLE, CARD, Input
+from boss_data.manifests.manifest import BASE_ROLE, Input, Provenance
 from boss_data.manifests.rows import Row, Rows, opened
 from boss_data.manifests.schema import Column
 from boss_data.pipeline.items import Item
@@ -34,6 +33,7 @@ class BaseSet:
         self.splits = [split for split in present if splits is None or split in splits]
         self.rows = Rows(folder, (shard for split in self.splits for shard in present[split])).verified()
         self.columns = self.rows.columns
+        self._provenance: Provenance = self.manifest.provenance or recovered_provenance(folder, self.manifest)
 
     def input(self) -> Input:
         digest = hashlib.sha256("".join(shard.sha256 for shard in self.rows.shards).encode()).hexdigest()
@@ -60,7 +60,7 @@ class BaseSet:
             raise BossDataError(f'The rows of {self.folder} have "{found[0]}", {why}')
 
     def described_columns(self) -> list[Column]:
-        meanings = dict(re.findall(r"^\| `(\w+)` \| (.*) \|$", self._card, re.MULTILINE))
+        meanings = self._provenance.columns
         with opened(self.folder / self.rows.shards[0].path) as file:
             return [Column(one.name, one.type, meanings.get(one.name, "The base's")) for one in file.schema_arrow]
 
@@ -71,19 +71,16 @@ class BaseSet:
         return as_text(f"the config {self.config} of a {self.manifest.builder} dataset")
 
     def not_checked(self) -> list[str]:
-        others = [config for config in self.manifest.configs if config != self.config]
-        return [gap for gap in self.manifest.qc.not_checked if not any(f" {one} " in gap for one in others)]
+        return self.manifest.not_checked_in(self.config)
 
-    def said_of_it(self, title: str) -> list[str]:
-        return [f"Of the whole base dataset, its card says: {point}" for point in bullets_under(self._card, title)]
+    def origins(self) -> list[str]:
+        return _quoted(self._provenance.origins)
+
+    def limits(self) -> list[str]:
+        return _quoted(self._provenance.limits)
 
     def credit(self) -> list[str]:
-        return bullets_under(self._card, "Credit")
-
-    @cached_property
-    def _card(self) -> str:
-        card = self.folder / CARD
-        return card.read_text(encoding="utf-8", errors="replace") if card.is_file() else ""
+        return self._provenance.credit
 
     def _chosen(self, typed: str | None) -> str:
         configs = self.manifest.configs
@@ -94,3 +91,7 @@ class BaseSet:
         if MANDARIN not in configs and len(configs) > 1:
             raise UsageError(f"{self.folder} has the configs {first_few(configs, 20)}. Pick one with --from-config.")
         return MANDARIN if MANDARIN in configs else configs[0]
+
+
+def _quoted(points: Sequence[str]) -> list[str]:
+    return [f"Of the whole base dataset, its card says: {point}" for point in points]

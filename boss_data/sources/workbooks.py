@@ -1,0 +1,64 @@
+"""Read a table from an Excel workbook."""
+
+import datetime
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from boss_data.errors import BossDataError, first_few
+from boss_data.sources.separated import HEADER_WITHIN_LINES, Record, column_name, pass_over_titles
+
+SUFFIXES = (".xlsx", ".xlsm")
+
+
+def workbook_records(path: Path, key: str) -> Iterator[Record]:
+    """Read the one visible sheet that has a column named `key`."""
+    import openpyxl
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            sheet, header_row = _sheet_with(key, path, workbook)
+            rows = enumerate(sheet.iter_rows(values_only=True), 1)
+            *titles, headings = ([_text(cell) for cell in row] for _, row in islice(rows, header_row))
+            pass_over_titles(path, ["\t".join(title).strip() for title in titles if any(title)], "\t", headings)
+            for number, row in rows:
+                yield f"row {number}", list(zip(headings, map(_text, row), strict=False))
+    except (BossDataError, MemoryError):
+        raise
+    except Exception as error:  # from its zip, its XML or openpyxl, which share no narrower class
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise BossDataError(
+            f"{path} cannot be read as an Excel workbook ({error}). Remove any password, or save it as CSV."
+        ) from None
+
+
+def _sheet_with(key: str, path: Path, workbook: Any) -> tuple[Any, int]:
+    found = []
+    for sheet in workbook.worksheets:
+        sheet.reset_dimensions()  # some programs state a wrong size, and the rows past it would be lost
+        top = islice(sheet.iter_rows(values_only=True), HEADER_WITHIN_LINES)
+        header_row = next((number for number, row in enumerate(top, 1) if key in _names(row)), None)
+        if header_row and sheet.sheet_state == "visible":
+            found.append((sheet, header_row))
+    if not found:
+        raise BossDataError(f'No sheet of {path} has a column named "{key}". Add a header row with that name.')
+    if len(found) > 1:
+        sheets = first_few([sheet.title for sheet, _ in found])
+        raise BossDataError(f'{path} has a column "{key}" in several sheets: {sheets}. Keep one, or hide the others.')
+    return found[0]
+
+
+def _names(row: Sequence[object]) -> list[str]:
+    return [column_name(_text(cell)) for cell in row]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # the digits that Excel shows
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return cell.date().isoformat()
+    return "" if cell is None else str(cell)
