@@ -185,6 +185,7 @@ def test_a_reply_may_be_a_list_of_parts(server):
     ]
     server.script = [completion(parts)]
     assert chat.ChatServer(server.address, "chat").ask([{"role": "user", "content": TEXT}]).text == WORDING
+    assert len(server.asked) == 1
 
 
 def test_the_rewriter_has_its_own_time_limit(server, texts):

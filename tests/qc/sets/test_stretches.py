@@ -41,7 +41,7 @@ def test_the_train_rows_that_hold_an_excerpt_of_a_test_recording_are_rejected(tm
 @pytest.mark.parametrize(("seconds", "is_leak"), [(10, True), (6, False)])
 def test_a_stretch_counts_from_ten_seconds_however_short_the_rows_are(tmp_path, seconds, is_leak):
     meeting, other = babbling(40, 0), babbling(30, 1)
-    other[7 * RATE :][: seconds * RATE] = meeting[13 * RATE + 31 :][: seconds * RATE]
+    other[7 * RATE :][: seconds * RATE] = meeting[14 * RATE + 5_031 :][: seconds * RATE]  # the rows do not line up
     assert bool(build(tmp_path, {"train/a": meeting, "test/b": other}, window=3).rejections) == is_leak
 
 
