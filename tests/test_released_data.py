@@ -1,5 +1,6 @@
 """tests/data holds a dataset as each release wrote it. They must all go on working."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -42,3 +43,10 @@ def test_a_set_can_be_derived_from_it(released, tmp_path):
 
 def test_it_can_be_exported(released, tmp_path):
     assert boss_data.export(released, "televal", tmp_path / "export").rows == 1
+
+
+def test_it_can_be_scored(released, tmp_path):
+    [row] = boss_data.sql(released, "SELECT id FROM samples").to_pylist()
+    (judgements := tmp_path / "judgements.jsonl").write_text(json.dumps({"id": row["id"], "scores": [4]}))
+    results = boss_data.score(released, judgements).results
+    assert {one.metric: one.value for one in results if one.by == "all"} == {"judged": pytest.approx(64)}
